@@ -1,0 +1,74 @@
+# kbguard's defaults. A file given with --config is laid over them: mappings merge, lists replace.
+apiVersion: kbguard.io/v1
+kind: Config
+
+# A ceiling for every rule. Start a rollout with audit or warn.
+mode: deny
+
+# A ceiling for each policy's rules: deny, warn, audit or "off".
+policies:
+  scheduling: deny
+  storage: deny
+  memory: deny
+  version: deny
+  definition: deny
+  manifest: deny
+  reference: deny
+  quota: deny
+  engine: deny
+
+# A rule's own action, such as `memory/recommended: deny`. `kbguard explain` lists the rules and their defaults.
+rules: {}
+
+operator:
+  # Where KubeBlocks' Deployments are looked for. Their ServiceAccounts' writes always pass.
+  namespaces: [kb-system]
+  # More users whose writes always pass.
+  users: ['system:serviceaccount:kb-system:kubeblocks']
+
+scheduling:
+  # With an autoscaler, pods that do not fit get a warning, not a denial: detect, present or absent.
+  autoscaler: detect
+  # Nodes that may be added. When any are declared, they replace the guess above.
+  nodePools: []
+  # The most steps that one search for a placement may take. Running out admits the Cluster.
+  searchSteps: 200000
+  # Taints of nodes that are starting, unwell or leaving. They mean "not now", never "never". `*` is any text.
+  transientTaints:
+    - node.kubernetes.io/not-ready
+    - node.kubernetes.io/unreachable
+    - node.kubernetes.io/unschedulable
+    - node.kubernetes.io/memory-pressure
+    - node.kubernetes.io/disk-pressure
+    - node.kubernetes.io/pid-pressure
+    - node.kubernetes.io/network-unavailable
+    - node.kubernetes.io/out-of-service
+    - node.cloudprovider.kubernetes.io/uninitialized
+    - node.cloudprovider.kubernetes.io/shutdown
+    - node.cluster.x-k8s.io/uninitialized
+    - '*/agent-not-ready' # Cilium and several CSI drivers
+    - cni.istio.io/not-ready
+    - readiness.k8s.io/*
+    - ToBeDeletedByClusterAutoscaler
+    - DeletionCandidateOfClusterAutoscaler
+    - startup-taint.cluster-autoscaler.kubernetes.io/*
+    - status-taint.cluster-autoscaler.kubernetes.io/*
+    - ignore-taint.cluster-autoscaler.kubernetes.io/*
+    - karpenter.sh/disrupted
+    - karpenter.sh/disruption
+    - karpenter.sh/unregistered
+    - cloud.google.com/impending-node-termination
+    - aws-node-termination-handler/*
+
+storage:
+  # A claim that has had a node for this long and still has no volume shows that its provisioner does not deliver.
+  stuckAfterMinutes: 5
+  sizeRanges: {}
+
+# Waivers by rule, namespace, name, labels or user, each with a reason.
+exceptions: []
+
+# Whether a Cluster may waive rules with the kbguard.io/skip annotation, and which it may not.
+skipAnnotation:
+  allowed: true
+  forbiddenRules: []

@@ -1,0 +1,3 @@
+apiVersion: kbguard.io/v1
+kind: Config
+engines: {}

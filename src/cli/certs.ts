@@ -1,0 +1,5 @@
+import { Command } from 'commander';
+
+export function certsCommand(): Command {
+  return new Command('certs');
+}

@@ -1,0 +1,5 @@
+import { Command } from 'commander';
+
+export function snapshotCommand(): Command {
+  return new Command('snapshot');
+}

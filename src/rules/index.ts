@@ -1,0 +1,23 @@
+import { definitionRules } from './definition/index.js';
+import { engineRules } from './engine/index.js';
+import { manifestRules } from './manifest/index.js';
+import { memoryRules } from './memory/index.js';
+import { quotaRules } from './quota/index.js';
+import { referenceRules } from './reference/index.js';
+import { schedulingRules } from './scheduling/index.js';
+import { storageRules } from './storage/index.js';
+import { versionRules } from './version/index.js';
+import type { Rule } from './rule.js';
+
+/** Every rule, in the order of its findings: first what stops the operator, then what stops the pods. */
+export const RULES: readonly Rule[] = [
+  ...manifestRules,
+  ...versionRules,
+  ...definitionRules,
+  ...referenceRules,
+  ...quotaRules,
+  ...schedulingRules,
+  ...storageRules,
+  ...engineRules,
+  ...memoryRules,
+];

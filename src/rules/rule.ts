@@ -1,0 +1,64 @@
+import type { Config, Policy } from '../config/config.js';
+import type { Plan } from '../kubeblocks/plan.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import type { Scope } from '../state/coverage.js';
+import type { Kind } from '../state/kinds.js';
+
+export type RuleId = `${Policy}/${string}`;
+
+/** What a rule reports. Whether it denies is the engine's decision. */
+export interface Finding {
+  /** With the rule, these two are the finding's key across an update: names, never an index or a changing number. */
+  component?: string;
+  subject?: string;
+  /** The manifest field to look at. It need not be written there. */
+  path: string;
+  /** Whole sentences, on one line, with the facts and their numbers. */
+  message: string;
+  /** Follows "Fix: ", so it starts in lower case. */
+  fix: string;
+  /** How far off it is, such as pods unplaced or bytes short. An update that raises it makes the fault worse. */
+  excess?: number;
+  /** Not proven, or it may pass: this warns at most, whatever the configuration says. */
+  doubt?: boolean;
+  /** The number that the fix proposes, as data. */
+  suggestion?: { path: string; value: number | string };
+}
+
+export interface RuleContext {
+  plan: Plan;
+  /** The stored Cluster's plan; absent on create. It is `plan` itself when the stored Cluster is being judged. */
+  previous?: Plan;
+  operation: 'create' | 'update' | 'audit';
+  state: ClusterState;
+  config: Config;
+  /** The kbcli to judge, if one was stated and it is new. */
+  kbcliVersion?: string;
+  /** Whether absence within `scope` is a fact. If it is not, the rule is noted as skipped. */
+  needs(kind: Kind, scope?: Scope): boolean;
+  /** For kinds that are assumed empty when unknown: false, and noted as skipped, only if one is stale or forbidden. */
+  trusts(...kinds: Kind[]): boolean;
+  /** Notes that the rule, or a part of it, could not be checked. */
+  skip(reason: string): void;
+}
+
+/** A rule does no I/O. Its text for users is its section in docs/rules/. */
+export interface Rule {
+  id: RuleId;
+  /** What its findings do unless the configuration says otherwise. */
+  action: 'deny' | 'warn';
+  /** Rules that name different causes of one fault share a family, so that a new cause is not a new fault. */
+  family?: string;
+  /** The first snapshot revision that keeps the fields it reads. */
+  revision?: number;
+  check(context: RuleContext): Iterable<Finding>;
+}
+
+/** Shares one computation among the rules that judge a plan. Call `needs` in each rule, not in here. */
+export function perPlan<T>(compute: (context: RuleContext) => T): (context: RuleContext) => T {
+  const results = new WeakMap<Plan, T>();
+  return (context) => {
+    if (!results.has(context.plan)) results.set(context.plan, compute(context));
+    return results.get(context.plan) as T;
+  };
+}

@@ -1,0 +1,160 @@
+import type { Cluster } from '../kubeblocks/cluster.js';
+import { Coverage, type Knowledge, type Scope } from './coverage.js';
+import { KINDS, type Kind, type ObjectOf } from './kinds.js';
+
+/** Rises whenever snapshots keep more fields. */
+export const SNAPSHOT_REVISION = 1;
+
+/** A view of a busy kind. It is built on first use and then kept up object by object. */
+export interface Index<K extends Kind, View> {
+  kind: K;
+  create(): View;
+  add(view: View, object: ObjectOf<K>): void;
+  remove(view: View, object: ObjectOf<K>): void;
+}
+
+/** A view of quiet kinds. It is computed again on the first use after any of them changes or goes stale. */
+export interface Derivation<View> {
+  from: readonly Kind[];
+  compute(state: ClusterState): View;
+}
+
+interface Stored {
+  metadata: { name: string; namespace?: string };
+}
+
+interface Store {
+  /** By namespace (empty for cluster-scoped kinds), then by name. */
+  objects: Map<string, Map<string, Stored>>;
+  indexes: Map<Index<Kind, unknown>, unknown>;
+  changes: number;
+}
+
+/**
+ * One trimmed view of a cluster, fed by files or by watches. `get` and `list` show nothing of what is stale or
+ * forbidden, so old data cannot cause a denial.
+ */
+export class ClusterState {
+  /** When a snapshot was taken, in milliseconds. Absent for live state. */
+  takenAt?: number;
+  /** The lowest revision among the snapshots read. */
+  revision = SNAPSHOT_REVISION;
+  /** The API server's version, such as `v1.34.3`. */
+  kubernetesVersion?: string;
+
+  readonly #coverage = new Coverage();
+  readonly #stores = new Map<Kind, Store>();
+  readonly #derived = new Map<Derivation<unknown>, { changes: number; view: unknown }>();
+  readonly #arriving = new Map<string, Cluster>();
+
+  /** The moment that ages count to. */
+  get now(): number {
+    return this.takenAt ?? Date.now();
+  }
+
+  knowledge(kind: Kind, scope?: Scope): Knowledge {
+    return this.#coverage.of(kind, scope);
+  }
+
+  /** Whether the absence of an object within `scope` (by default, anywhere) is a fact. */
+  knows(kind: Kind, scope?: Scope): boolean {
+    return this.#coverage.of(kind, scope) === 'known';
+  }
+
+  failure(kind: Kind): 'stale' | 'forbidden' | undefined {
+    return this.#coverage.failure(kind);
+  }
+
+  mark(kind: Kind, knowledge: Knowledge, scope?: Scope): void {
+    this.#coverage.set(kind, knowledge, scope);
+    this.#store(kind).changes++;
+  }
+
+  get<K extends Kind>(kind: K, name: string, namespace = ''): ObjectOf<K> | undefined {
+    if (this.#hides(kind, { namespace, name })) return undefined;
+    return this.#store(kind).objects.get(namespace)?.get(name) as ObjectOf<K> | undefined;
+  }
+
+  /** The kind's objects in one namespace or in all, in no particular order. */
+  list<K extends Kind>(kind: K, namespace?: string): ObjectOf<K>[] {
+    return this.#hides(kind, { namespace }) ? [] : this.lastSeen(kind, namespace);
+  }
+
+  /** As `list`, stale objects included. For sources, and for facts that can only admit. */
+  lastSeen<K extends Kind>(kind: K, namespace?: string): ObjectOf<K>[] {
+    const { objects } = this.#store(kind);
+    const groups = namespace === undefined ? [...objects.values()] : [objects.get(namespace)];
+    return groups.flatMap((group) => (group ? [...group.values()] : [])) as ObjectOf<K>[];
+  }
+
+  /** Adds or replaces an object that its kind's shape has read. It does not make the kind known. */
+  put<K extends Kind>(kind: K, object: ObjectOf<K>): void {
+    const store = this.#store(kind);
+    const { metadata } = object as Stored;
+    const namespace = KINDS[kind].namespaced ? (metadata.namespace ??= 'default') : '';
+    let group = store.objects.get(namespace);
+    if (!group) store.objects.set(namespace, (group = new Map<string, Stored>()));
+    const before = group.get(metadata.name) as ObjectOf<K> | undefined;
+    // Most watch events change only fields that were trimmed away, and must not cost a rebuilt view.
+    if (before && JSON.stringify(before) === JSON.stringify(object)) return;
+    group.set(metadata.name, object);
+    store.changes++;
+    for (const [index, view] of store.indexes) {
+      if (before) index.remove(view, before);
+      index.add(view, object);
+    }
+  }
+
+  delete(kind: Kind, name: string, namespace = ''): void {
+    const store = this.#store(kind);
+    const group = store.objects.get(namespace);
+    const before = group?.get(name) as ObjectOf<Kind> | undefined;
+    if (!group || !before) return;
+    group.delete(name);
+    if (group.size === 0) store.objects.delete(namespace);
+    store.changes++;
+    for (const [index, view] of store.indexes) index.remove(view, before);
+  }
+
+  /** The view holds stale objects too: ask `knows` first. */
+  index<K extends Kind, View>(index: Index<K, View>): View {
+    const { indexes } = this.#store(index.kind);
+    if (!indexes.has(index)) {
+      const view = index.create();
+      for (const object of this.lastSeen(index.kind)) index.add(view, object);
+      indexes.set(index, view);
+    }
+    return indexes.get(index) as View;
+  }
+
+  derive<View>(derivation: Derivation<View>): View {
+    let changes = 0;
+    for (const kind of derivation.from) changes += this.#store(kind).changes;
+    const cached = this.#derived.get(derivation);
+    if (cached?.changes === changes) return cached.view as View;
+    const view = derivation.compute(this);
+    this.#derived.set(derivation, { changes, view });
+    return view;
+  }
+
+  /** Notes a Cluster among the files being checked. It never makes another check an update. */
+  expectCluster(cluster: Cluster): void {
+    this.#arriving.set(`${cluster.metadata.namespace}/${cluster.metadata.name}`, cluster);
+  }
+
+  /** The Cluster that a reference or an OpsRequest would find: one that arrives with it, else the stored one. */
+  findCluster(name: string, namespace: string): Cluster | undefined {
+    return this.#arriving.get(`${namespace}/${name}`) ?? this.get('Cluster', name, namespace);
+  }
+
+  #hides(kind: Kind, scope: Scope): boolean {
+    const knowledge = this.#coverage.of(kind, scope);
+    return knowledge === 'stale' || knowledge === 'forbidden';
+  }
+
+  #store(kind: Kind): Store {
+    let store = this.#stores.get(kind);
+    if (!store) this.#stores.set(kind, (store = { objects: new Map(), indexes: new Map(), changes: 0 }));
+    return store;
+  }
+}

@@ -1,0 +1,82 @@
+import { cluster } from '../kubeblocks/cluster.js';
+import * as definitions from '../kubeblocks/definitions.js';
+import * as core from '../kubernetes/objects.js';
+import type { Of, Shape } from '../kubernetes/shape.js';
+
+export interface KindInfo<T = unknown> {
+  /** Empty for the core group. */
+  group: string;
+  /** The versions that kbguard can read, the preferred one first. */
+  versions: readonly string[];
+  plural: string;
+  namespaced: boolean;
+  shape: Shape<T>;
+}
+
+const scoped =
+  (namespaced: boolean) =>
+  <T>(group: string, plural: string, shape: Shape<T>, versions = ['v1']): KindInfo<T> => ({
+    group,
+    versions,
+    plural,
+    namespaced,
+    shape,
+  });
+const clusterWide = scoped(false);
+const namespaced = scoped(true);
+
+const STORAGE = 'storage.k8s.io';
+const APPS = 'apps.kubeblocks.io';
+const BOTH = ['v1', 'v1alpha1'];
+
+/** Every kind that a rule can read. */
+export const KINDS = {
+  Node: clusterWide('', 'nodes', core.node),
+  Namespace: clusterWide('', 'namespaces', core.namespace),
+  PersistentVolume: clusterWide('', 'persistentvolumes', core.persistentVolume),
+  StorageClass: clusterWide(STORAGE, 'storageclasses', core.storageClass),
+  CSIDriver: clusterWide(STORAGE, 'csidrivers', core.csiDriver),
+  CSINode: clusterWide(STORAGE, 'csinodes', core.csiNode),
+  VolumeAttachment: clusterWide(STORAGE, 'volumeattachments', core.volumeAttachment),
+  RuntimeClass: clusterWide('node.k8s.io', 'runtimeclasses', core.runtimeClass),
+  CustomResourceDefinition: clusterWide(
+    'apiextensions.k8s.io',
+    'customresourcedefinitions',
+    core.customResourceDefinition,
+  ),
+  NodePool: clusterWide('karpenter.sh', 'nodepools', core.nodePool, ['v1', 'v1beta1']),
+  ClusterDefinition: clusterWide(APPS, 'clusterdefinitions', definitions.clusterDefinition, BOTH),
+  ClusterVersion: clusterWide(APPS, 'clusterversions', definitions.clusterVersion, ['v1alpha1']),
+  ComponentDefinition: clusterWide(APPS, 'componentdefinitions', definitions.componentDefinition, BOTH),
+  ComponentVersion: clusterWide(APPS, 'componentversions', definitions.componentVersion, BOTH),
+  ShardingDefinition: clusterWide(APPS, 'shardingdefinitions', definitions.shardingDefinition),
+  Addon: clusterWide('extensions.kubeblocks.io', 'addons', definitions.addon, ['v1alpha1']),
+  Pod: namespaced('', 'pods', core.pod),
+  PersistentVolumeClaim: namespaced('', 'persistentvolumeclaims', core.persistentVolumeClaim),
+  CSIStorageCapacity: namespaced(STORAGE, 'csistoragecapacities', core.csiStorageCapacity),
+  ResourceQuota: namespaced('', 'resourcequotas', core.resourceQuota),
+  LimitRange: namespaced('', 'limitranges', core.limitRange),
+  Service: namespaced('', 'services', core.service),
+  ServiceAccount: namespaced('', 'serviceaccounts', core.namedOnly),
+  ConfigMap: namespaced('', 'configmaps', core.configMap),
+  Deployment: namespaced('apps', 'deployments', core.deployment),
+  Cluster: namespaced(APPS, 'clusters', cluster, BOTH),
+  ServiceDescriptor: namespaced(APPS, 'servicedescriptors', core.namedOnly, BOTH),
+};
+
+export type Kind = keyof typeof KINDS;
+export type ObjectOf<K extends Kind> = Of<(typeof KINDS)[K]['shape']>;
+
+export function isKind(name: string): name is Kind {
+  return Object.hasOwn(KINDS, name);
+}
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+/** The kind of an object, if rules read it. The group counts, since other projects have a `Cluster` too. */
+export function kindOf({ apiVersion, kind }: { apiVersion?: unknown; kind?: unknown }): Kind | undefined {
+  if (typeof apiVersion !== 'string' || typeof kind !== 'string' || !isKind(kind)) return undefined;
+  return KINDS[kind].group === groupOf(apiVersion) ? kind : undefined;
+}

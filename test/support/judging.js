@@ -1,0 +1,46 @@
+import { overDefaults } from '#lib/config/defaults.js';
+import { judge } from '#lib/engine/judge.js';
+import { ClusterState } from '#lib/state/cluster-state.js';
+import { kindOf, KINDS } from '#lib/state/kinds.js';
+import { readObject } from '#lib/state/read-object.js';
+import { platform } from './objects.js';
+
+/** A state that knows every kind, apart from those in `knowledge`, such as `{ Node: 'stale' }`. */
+export function stateOf(objects, knowledge = {}) {
+  const state = new ClusterState();
+  for (const kind of Object.keys(KINDS)) state.mark(kind, knowledge[kind] ?? 'known');
+  for (const object of objects) {
+    const { value, problems } = readObject(kindOf(object), object);
+    if (problems.length > 0) throw new Error(`${object.kind}: ${problems[0].path} ${problems[0].message}`);
+    state.put(kindOf(object), value);
+  }
+  return state;
+}
+
+/** Judges an object. `old` makes it an update; the other options are a Review's. */
+export function verdictOf(object, { objects = platform(), knowledge, config, old, ...review } = {}) {
+  const state = stateOf(old ? [...objects, old] : objects, knowledge);
+  const verdict = judge({ object, oldObject: old, namespace: 'default', ...review }, state, overDefaults(config));
+  const crash = verdict.skipped.find(({ error }) => error);
+  if (crash) throw crash.error;
+  return verdict;
+}
+
+/**
+ * Runs a table for one rule or policy. A row has a `title`, a `manifest` and verdictOf's options. With `deny` or
+ * `warn` (a pattern for "path: message Fix: fix") it must get just that one finding; with neither, none.
+ * `skipped` is a pattern for the reason that it was not checked.
+ */
+export function table(t, prefix, rows) {
+  const ours = ({ rule }) => rule === prefix || rule.startsWith(`${prefix}/`);
+  for (const { title, manifest, deny, warn, skipped, ...options } of rows) {
+    t.test(`${prefix}: ${title}`, async (t) => {
+      const verdict = verdictOf(manifest, options);
+      const got = verdict.findings.filter(ours).map((f) => [f.action, `${f.path}: ${f.message} Fix: ${f.fix}`]);
+      if (deny ?? warn)
+        t.match({ count: got.length, got }, { count: 1, got: [[deny ? 'deny' : 'warn', deny ?? warn]] });
+      else t.same(got, []);
+      if (skipped) t.match(verdict.skipped.find(ours), { reason: skipped });
+    });
+  }
+}
