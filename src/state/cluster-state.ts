@@ -90,7 +90,7 @@ export class ClusterState {
   /** Adds or replaces an object that its kind's shape has read. It does not make the kind known. */
   put<K extends Kind>(kind: K, object: ObjectOf<K>): void {
     const store = this.#store(kind);
-    const { metadata } = object as Stored;
+    const { metadata } = object;
     const namespace = KINDS[kind].namespaced ? (metadata.namespace ??= 'default') : '';
     let group = store.objects.get(namespace);
     if (!group) store.objects.set(namespace, (group = new Map<string, Stored>()));
@@ -108,7 +108,7 @@ export class ClusterState {
   delete(kind: Kind, name: string, namespace = ''): void {
     const store = this.#store(kind);
     const group = store.objects.get(namespace);
-    const before = group?.get(name) as ObjectOf<Kind> | undefined;
+    const before = group?.get(name);
     if (!group || !before) return;
     group.delete(name);
     if (group.size === 0) store.objects.delete(namespace);
