@@ -87,8 +87,8 @@ export class ClusterState {
     return groups.flatMap((group) => (group ? [...group.values()] : [])) as ObjectOf<K>[];
   }
 
-  /** Adds or replaces an object that its kind's shape has read. It does not make the kind known. */
-  put<K extends Kind>(kind: K, object: ObjectOf<K>): void {
+  /** Adds or replaces an object that its kind's shape has read. It does not make the kind known. Gives what was there before. */
+  put<K extends Kind>(kind: K, object: ObjectOf<K>): ObjectOf<K> | undefined {
     const store = this.#store(kind);
     const { metadata } = object;
     const namespace = KINDS[kind].namespaced ? (metadata.namespace ??= 'default') : '';
@@ -96,13 +96,14 @@ export class ClusterState {
     if (!group) store.objects.set(namespace, (group = new Map<string, Stored>()));
     const before = group.get(metadata.name) as ObjectOf<K> | undefined;
     // Most watch events change only fields that were trimmed away, and must not cost a rebuilt view.
-    if (before && JSON.stringify(before) === JSON.stringify(object)) return;
+    if (before && JSON.stringify(before) === JSON.stringify(object)) return before;
     group.set(metadata.name, object);
     store.changes++;
     for (const [index, view] of store.indexes) {
       if (before) index.remove(view, before);
       index.add(view, object);
     }
+    return before;
   }
 
   delete(kind: Kind, name: string, namespace = ''): void {
