@@ -1,0 +1,145 @@
+import { setMaxListeners } from 'node:events';
+import type { Config } from '../../config/config.js';
+import { listed } from '../../text/phrases.js';
+import { ClusterState } from '../cluster-state.js';
+import { KINDS, type Kind } from '../kinds.js';
+import { FORBIDDEN, hasStatus, list, serverVersion, type Sink } from './api.js';
+import type { Connection } from './connection.js';
+import { CrdHolder } from './crd-holder.js';
+import { discover, selectionsFor, unreadable } from './custom-kinds.js';
+import { Mirror } from './mirror.js';
+import {
+  ALL_KINDS,
+  AUTOSCALER_STATUS,
+  crdNameOf,
+  CRDS_IN_STATE,
+  describe,
+  isCustom,
+  isPicked,
+  operatorSettings,
+  type Selection,
+} from './selections.js';
+
+export interface ListOptions {
+  config: Pick<Config, 'operator'>;
+  /** Where to read namespaced kinds. By default everywhere; if empty, nowhere. */
+  namespaces?: readonly string[];
+  /** Whether to keep the schemas of the Cluster and OpsRequest CRDs. By default they are kept. */
+  schemas?: boolean;
+}
+
+export interface Listing {
+  state: ClusterState;
+  /** Sentences that say what could not be read. */
+  warnings: string[];
+  /** Everything that was read. */
+  selections: Selection[];
+}
+
+/** Whether a kind's objects matter to every namespace, wherever they are. */
+export function isReadEverywhere(kind: Kind): boolean {
+  return !KINDS[kind].namespaced || isPicked(kind) || kind === 'CSIStorageCapacity';
+}
+
+class Lister {
+  readonly state = new ClusterState();
+  readonly selections: Selection[] = [];
+  readonly refused: string[] = [];
+  readonly unreadable: string[] = [];
+  readonly #crds = new Map<string, Promise<CrdHolder | undefined>>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly options: ListOptions,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async readAll(): Promise<void> {
+    const { config, namespaces } = this.options;
+    this.state.kubernetesVersion = await serverVersion(this.connection, this.signal);
+    const kinds = ALL_KINDS.filter((kind) => !isPicked(kind) && (!KINDS[kind].namespaced || namespaces?.length !== 0));
+    await Promise.all([
+      ...kinds.map((kind) => this.#readKind(kind)),
+      ...CRDS_IN_STATE.map((name) => this.#readCrd(name)),
+      ...config.operator.namespaces.map((namespace) => this.#readOperators(namespace)),
+      this.#read(AUTOSCALER_STATUS),
+    ]);
+  }
+
+  async #readKind(kind: Kind): Promise<void> {
+    const versions = isCustom(kind) ? await this.#versionsOf(kind) : [{ kind }];
+    if (!versions) {
+      this.unreadable.push(unreadable(kind));
+      this.state.mark(kind, 'stale');
+      return;
+    }
+    const namespaces = isReadEverywhere(kind) ? undefined : this.options.namespaces;
+    for (const namespace of namespaces ?? [undefined]) {
+      if (versions.length === 0) this.state.mark(kind, 'known', { namespace });
+      for (const version of versions) if (!(await this.#read({ ...version, namespace }))) break;
+    }
+  }
+
+  async #versionsOf(kind: Kind): Promise<Selection[] | undefined> {
+    const holder = await this.#crd(crdNameOf(kind));
+    if (!holder) return discover(this.connection, kind, this.signal);
+    return holder.crd ? selectionsFor(kind, holder.crd) : [];
+  }
+
+  async #readOperators(namespace: string): Promise<void> {
+    await this.#read({ kind: 'Deployment', namespace });
+    await Promise.all(operatorSettings(this.state, namespace).map((settings) => this.#read(settings)));
+  }
+
+  async #readCrd(name: string): Promise<void> {
+    const holder = await this.#crd(name);
+    if (holder?.crd) this.state.put('CustomResourceDefinition', holder.crd);
+    this.#note({ kind: 'CustomResourceDefinition', name }, holder !== undefined);
+  }
+
+  /** Undefined if the user may not read it. */
+  #crd(name: string): Promise<CrdHolder | undefined> {
+    let crd = this.#crds.get(name);
+    if (!crd) {
+      const holder = new CrdHolder(this.options.schemas ?? true);
+      crd = this.#list({ kind: 'CustomResourceDefinition', name }, holder).then((done) => (done ? holder : undefined));
+      this.#crds.set(name, crd);
+    }
+    return crd;
+  }
+
+  async #read(selection: Selection): Promise<boolean> {
+    const allowed = await this.#list(selection, new Mirror(this.state, selection));
+    this.#note(selection, allowed);
+    return allowed;
+  }
+
+  #note(selection: Selection, allowed: boolean): void {
+    this.state.mark(selection.kind, allowed ? 'known' : 'forbidden', selection);
+    if (allowed) this.selections.push(selection);
+    else this.refused.push(describe(selection));
+  }
+
+  async #list(selection: Selection, sink: Sink): Promise<boolean> {
+    try {
+      await list(this.connection, selection, sink, { signal: this.signal });
+      return true;
+    } catch (error) {
+      if (hasStatus(error, FORBIDDEN)) return false;
+      throw error;
+    }
+  }
+}
+
+/** Reads the cluster once. What the user may not list is marked as forbidden; any other failure throws an InputError. */
+export async function listState(connection: Connection, options: ListOptions): Promise<Listing> {
+  const abandon = new AbortController();
+  setMaxListeners(0, abandon.signal);
+  const lister = new Lister(connection, options, abandon.signal);
+  // After one failure, the other requests must not keep the command waiting.
+  await lister.readAll().finally(() => abandon.abort());
+  const refusal = `this user may not list ${listed(lister.refused.sort(), 'or', Infinity)}`;
+  const causes = [...(lister.refused.length > 0 ? [refusal] : []), ...lister.unreadable.sort()];
+  const warnings = causes.map((cause) => `${cause}, so the checks that need them are skipped.`);
+  return { state: lister.state, warnings, selections: lister.selections };
+}

@@ -1,0 +1,69 @@
+import { APPS_V1, APPS_V1ALPHA1, OWNER_ANNOTATION } from '../../kubeblocks/labels.js';
+import type { ClusterState } from '../cluster-state.js';
+import type { Kind } from '../kinds.js';
+import { readObject } from '../read-object.js';
+import type { ApiObject, Sink } from './api.js';
+import { apiVersionOf, type Selection } from './selections.js';
+
+interface Identified {
+  metadata: { name: string; namespace?: string; annotations?: Record<string, string> };
+}
+
+/** Without the annotation, a Cluster is the new operator's, and a definition is the old one's. */
+function ownerOf(kind: Kind, { metadata }: Identified): string {
+  const owner = metadata.annotations?.[OWNER_ANNOTATION];
+  if (owner === APPS_V1 || owner === APPS_V1ALPHA1) return owner;
+  return kind === 'Cluster' ? APPS_V1 : APPS_V1ALPHA1;
+}
+
+/** The apiVersion that an object of a kind with two operators was read in. */
+export function versionRead(selections: readonly Selection[], object: Identified): Selection | undefined {
+  return selections.find((selection) => supplies(selection, object));
+}
+
+function supplies(selection: Selection, object: Identified): boolean {
+  if (selection.name && selection.name !== object.metadata.name) return false;
+  return !selection.ownedOnly || ownerOf(selection.kind, object) === apiVersionOf(selection);
+}
+
+/** Keeps a selection's part of the state equal to the server's. A new list replaces objects in place. */
+export class Mirror implements Sink {
+  /** The objects that were there when the current list began, and that it has not shown yet. */
+  #unseen = new Set<Identified>();
+
+  constructor(
+    private readonly state: ClusterState,
+    private readonly selection: Selection,
+  ) {}
+
+  put(raw: ApiObject): void {
+    const { kind } = this.selection;
+    if (!supplies(this.selection, raw)) return;
+    const before = this.state.put(kind, readObject(kind, raw).value);
+    if (before) this.#unseen.delete(before);
+  }
+
+  remove(object: Identified): void {
+    const { name, namespace } = object.metadata;
+    if (supplies(this.selection, object)) this.state.delete(this.selection.kind, name, namespace);
+  }
+
+  beginList(): void {
+    this.#unseen = new Set(this.#held());
+  }
+
+  endList(): void {
+    if (this.#unseen.size === 0) return;
+    for (const object of this.#held()) if (this.#unseen.has(object)) this.remove(object);
+    this.#unseen.clear();
+  }
+
+  clear(): void {
+    for (const object of this.#held()) this.remove(object);
+  }
+
+  #held(): Identified[] {
+    const { kind, namespace } = this.selection;
+    return this.state.lastSeen(kind, namespace).filter((object) => supplies(this.selection, object));
+  }
+}

@@ -1,0 +1,162 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../errors.js';
+import { ApiError, FORBIDDEN, GONE, hasStatus, list, watch, type Sink, type WatchEvent } from './api.js';
+import type { Connection } from './connection.js';
+import type { Selection } from './selections.js';
+
+/** All in seconds. */
+export const TIMING = {
+  /** A watch is asked to end after one to two times this. A stalled one is noticed only then. */
+  watch: 60,
+  /** How long a watch may outlive its timeout. */
+  overdue: 10,
+  /** How long objects still count as fresh while they are listed again after a 410. */
+  relist: 30,
+  /** How long a resumed watch has to catch up, or to answer 410, before it is trusted. */
+  catchUp: 1,
+  firstRetry: 0.25,
+  longestRetry: 15,
+  /** How long readiness waits for kinds that are neither listed nor refused. */
+  ready: 60,
+};
+export type Timing = typeof TIMING;
+
+/** A watch that the server ends sooner than this, with no event, has not worked. */
+const SHORTEST_WATCH_MS = 500;
+
+export interface Health {
+  /** `pending` lasts from the start until the first success or failure. */
+  status: 'pending' | 'known' | 'stale' | 'forbidden';
+  /** Why it is stale or forbidden. */
+  reason?: string;
+}
+
+export interface ReflectorContext {
+  connection: Connection;
+  timing: Timing;
+}
+
+/** Keeps a sink up to date by list and watch until it is stopped, whatever fails. */
+export class Reflector {
+  health: Health = { status: 'pending' };
+  /** When the server was last heard from, on the clock of `performance.now()`. */
+  heardAt = performance.now();
+
+  readonly #stopped = new AbortController();
+  /** Where the next watch starts. Without it, a list comes first. */
+  #resourceVersion?: string;
+  /** Since the last watch that worked. */
+  #failures = 0;
+  /** Whether a watch has delivered an event or run its course since the last 410. */
+  #worked = true;
+
+  /** `onChange` is called after each change of the sink or of `health`, and after each failure. */
+  constructor(
+    private readonly context: ReflectorContext,
+    readonly selection: Selection,
+    private readonly sink: Sink,
+    private readonly onChange: () => void,
+  ) {
+    void this.#run();
+  }
+
+  stop(): void {
+    this.#stopped.abort();
+  }
+
+  async #run(): Promise<void> {
+    const { signal } = this.#stopped;
+    while (!signal.aborted) {
+      const resuming = this.#resourceVersion !== undefined;
+      try {
+        await this.#watch(this.#resourceVersion ?? (await this.#list()), resuming);
+        this.#failures = 0;
+        this.#worked = true;
+      } catch (error) {
+        await this.#recover(error);
+      }
+    }
+  }
+
+  async #list(): Promise<string> {
+    const { connection, timing } = this.context;
+    const { status } = this.health;
+    const late = () => this.#report({ status: 'stale', reason: `listing again takes more than ${timing.relist} s` });
+    const timer = status === 'known' ? setTimeout(late, timing.relist * 1000) : undefined;
+    try {
+      const options = { signal: this.#stopped.signal, gently: status !== 'pending' };
+      this.#resourceVersion = await list(connection, this.selection, this.sink, options);
+    } finally {
+      clearTimeout(timer);
+    }
+    this.heardAt = performance.now();
+    // After a failure only an open watch shows that all is well: the user may be allowed to list, but not to watch.
+    this.#report(this.#failures === 0 ? { status: 'known' } : this.health);
+    return this.#resourceVersion;
+  }
+
+  async #watch(resourceVersion: string, resuming: boolean): Promise<void> {
+    const { connection, timing } = this.context;
+    const timeoutSeconds = Math.round(timing.watch * (1 + Math.random()));
+    const ended = new AbortController();
+    const stop = () => ended.abort();
+    const giveUp = () => {
+      this.#resourceVersion = undefined;
+      ended.abort(new Error('the watch outlived its timeout'));
+    };
+    const trust = () => this.health.status !== 'known' && this.#report({ status: 'known' });
+    const timers = [setTimeout(giveUp, (timeoutSeconds + timing.overdue) * 1000)];
+    const startedAt = performance.now();
+    this.#stopped.signal.addEventListener('abort', stop);
+    try {
+      this.#stopped.signal.throwIfAborted();
+      await watch(connection, this.selection, {
+        resourceVersion,
+        timeoutSeconds,
+        signal: ended.signal,
+        onOpen: () => {
+          this.heardAt = performance.now();
+          if (resuming) timers.push(setTimeout(trust, timing.catchUp * 1000));
+          else trust();
+        },
+        onEvent: (event) => this.#apply(event),
+      });
+      const fruitless = this.#resourceVersion === resourceVersion && performance.now() - startedAt < SHORTEST_WATCH_MS;
+      if (fruitless) throw new Error('the watch was closed at once');
+    } finally {
+      timers.forEach(clearTimeout);
+      this.#stopped.signal.removeEventListener('abort', stop);
+      if (performance.now() - startedAt > timing.longestRetry * 1000) this.#failures = 0;
+    }
+  }
+
+  #apply({ type, object }: WatchEvent): void {
+    if (type === 'DELETED') this.sink.remove(object);
+    else if (type !== 'BOOKMARK') this.sink.put(object);
+    this.#resourceVersion = object.metadata.resourceVersion;
+    this.heardAt = performance.now();
+    this.#worked = true;
+    if (type !== 'BOOKMARK') this.onChange();
+  }
+
+  async #recover(error: unknown): Promise<void> {
+    // A cut connection is resumed once, which spares a list. After more than that the server may have lost its history.
+    if (error instanceof ApiError || this.#failures > 0) this.#resourceVersion = undefined;
+    if (hasStatus(error, GONE)) {
+      // A 410 is routine, unless it comes straight after the list that the last one caused.
+      const routine = this.#worked;
+      this.#worked = false;
+      if (routine) return;
+    }
+    this.#report({ status: hasStatus(error, FORBIDDEN) ? 'forbidden' : 'stale', reason: messageOf(error) });
+    const { firstRetry, longestRetry } = this.context.timing;
+    const seconds = Math.min(firstRetry * 2 ** this.#failures++, longestRetry) * (0.5 + Math.random() / 2);
+    await sleep(seconds * 1000, undefined, { signal: this.#stopped.signal }).catch(() => undefined);
+  }
+
+  #report(health: Health): void {
+    if (this.#stopped.signal.aborted) return;
+    this.health = health;
+    this.onChange();
+  }
+}

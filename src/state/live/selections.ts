@@ -1,0 +1,72 @@
+// Which objects kbguard asks the API server for. The chart's RBAC follows from this file.
+import { CLUSTER_CRD, OPS_REQUEST_CRDS } from '../../kubeblocks/labels.js';
+import type { ClusterState } from '../cluster-state.js';
+import type { Scope } from '../coverage.js';
+import { KINDS, type Kind } from '../kinds.js';
+
+/** The objects of one list or watch. */
+export interface Selection extends Scope {
+  kind: Kind;
+  /** By default, the kind's preferred one. */
+  version?: string;
+  /** While two operators share a kind, each version supplies only the objects that its operator owns. */
+  ownedOnly?: boolean;
+}
+
+export const ALL_KINDS = Object.keys(KINDS) as Kind[];
+
+/** The CRDs that rules read. Those of other kinds only tell which version to ask for. */
+export const CRDS_IN_STATE = [CLUSTER_CRD, ...OPS_REQUEST_CRDS];
+
+export const AUTOSCALER_STATUS: Selection = {
+  kind: 'ConfigMap',
+  namespace: 'kube-system',
+  name: 'cluster-autoscaler-status',
+};
+
+const OPERATOR_LABELS = 'app.kubernetes.io/name=kubeblocks,app.kubernetes.io/component=apps';
+const UNFINISHED = 'status.phase!=Succeeded,status.phase!=Failed';
+
+/** Whether kbguard reads only chosen objects of the kind, and not all of them. */
+export function isPicked(kind: Kind): boolean {
+  return kind === 'Deployment' || kind === 'ConfigMap' || kind === 'CustomResourceDefinition';
+}
+
+/** Whether the kind exists only while its CRD does. */
+export function isCustom(kind: Kind): boolean {
+  const { group } = KINDS[kind];
+  return group.includes('.') && !group.endsWith('.k8s.io');
+}
+
+export function crdNameOf(kind: Kind): string {
+  return `${KINDS[kind].plural}.${KINDS[kind].group}`;
+}
+
+export function apiVersionOf({ kind, version = KINDS[kind].versions[0] }: Selection): string {
+  return [KINDS[kind].group, version].filter(Boolean).join('/');
+}
+
+/** The ConfigMaps that hold the settings of the operators in a namespace. */
+export function operatorSettings(state: ClusterState, namespace: string): Selection[] {
+  const volumes = state.lastSeen('Deployment', namespace).flatMap(({ spec }) => spec.template.spec.volumes ?? []);
+  const names = new Set(volumes.flatMap(({ configMap }) => configMap?.name ?? []));
+  return [...names].map((name) => ({ kind: 'ConfigMap', namespace, name }));
+}
+
+export function pathOf(selection: Selection, parameters: Record<string, string>): string {
+  const { kind, namespace, name } = selection;
+  const query = new URLSearchParams(parameters);
+  // RBAC's resourceNames allow a list or a watch only with this selector.
+  if (name) query.set('fieldSelector', `metadata.name=${name}`);
+  if (kind === 'Pod') query.set('fieldSelector', UNFINISHED);
+  if (kind === 'Deployment') query.set('labelSelector', OPERATOR_LABELS);
+  const root = `/${KINDS[kind].group ? 'apis' : 'api'}/${apiVersionOf(selection)}`;
+  const place = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
+  return `${root}${place}/${KINDS[kind].plural}?${query.toString()}`;
+}
+
+/** As RBAC names it: `pods`, `deployments.apps in kb-system`, `configmaps "settings" in kb-system`. */
+export function describe({ kind, namespace, name }: Selection): string {
+  const resource = KINDS[kind].group ? crdNameOf(kind) : KINDS[kind].plural;
+  return [resource, name && `"${name}"`, namespace && `in ${namespace}`].filter(Boolean).join(' ');
+}

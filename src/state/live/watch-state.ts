@@ -1,0 +1,133 @@
+import { ClusterState } from '../cluster-state.js';
+import type { Knowledge } from '../coverage.js';
+import type { Kind } from '../kinds.js';
+import { serverVersion } from './api.js';
+import type { Connection } from './connection.js';
+import { CrdFeed, CustomFeed } from './custom-feeds.js';
+import { operatorFeed, PlainFeed, type Feed, type FeedContext } from './feeds.js';
+import { HealthLog, type Logger } from './health-log.js';
+import { TIMING, type Health, type Timing } from './reflector.js';
+import { ALL_KINDS, AUTOSCALER_STATUS, crdNameOf, CRDS_IN_STATE, describe, isCustom, isPicked } from './selections.js';
+
+export interface WatchOptions {
+  operatorNamespaces: readonly string[];
+  logger: Logger;
+  timing?: Partial<Timing>;
+}
+
+export interface WatchStatus {
+  kind: Kind;
+  knowledge: Knowledge;
+  /** Since the server was last heard from about the kind. A healthy watch stays under about two minutes. */
+  ageSeconds: number;
+}
+
+export interface WatchedState {
+  state: ClusterState;
+  /** Resolves once every kind is listed, refused, absent or timed out. It never rejects. */
+  ready: Promise<void>;
+  watches(): WatchStatus[];
+  stop(): void;
+}
+
+function startFeeds(context: FeedContext, operatorNamespaces: readonly string[]): Feed[] {
+  const crds = new Map(CRDS_IN_STATE.map((name) => [name, new CrdFeed(context, name)]));
+  const crdOf = (kind: Kind) => crds.get(crdNameOf(kind)) ?? new CrdFeed(context, crdNameOf(kind));
+  const feedOf = (kind: Kind) =>
+    isCustom(kind) ? new CustomFeed(context, kind, crdOf(kind)) : new PlainFeed(context, { kind });
+  return [
+    ...ALL_KINDS.filter((kind) => !isPicked(kind)).map(feedOf),
+    ...crds.values(),
+    ...[...new Set(operatorNamespaces)].map((namespace) => operatorFeed(context, namespace)),
+    new PlainFeed(context, AUTOSCALER_STATUS),
+  ];
+}
+
+class Watcher {
+  readonly state = new ClusterState();
+  readonly ready: Promise<void>;
+  /** Each feed, with the status that the state last took from it. */
+  readonly #feeds = new Map<Feed, Health['status']>();
+  readonly #log: HealthLog;
+  readonly #stopped = new AbortController();
+  readonly #readyTimer: NodeJS.Timeout;
+  #becomeReady = () => {};
+  #versionAsked: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly connection: Connection,
+    { operatorNamespaces, logger, timing: overrides }: WatchOptions,
+  ) {
+    const timing = { ...TIMING, ...overrides };
+    this.#log = new HealthLog(logger);
+    this.ready = new Promise((resolve) => (this.#becomeReady = resolve));
+    this.#readyTimer = setTimeout(() => this.#stopWaiting(timing.ready), timing.ready * 1000);
+    const context: FeedContext = {
+      connection,
+      timing,
+      state: this.state,
+      update: (feed) => this.#update(feed),
+      retire: (feed) => this.#retire(feed),
+    };
+    this.#askVersion();
+    for (const feed of startFeeds(context, operatorNamespaces)) this.#update(feed);
+  }
+
+  watches(): WatchStatus[] {
+    const now = performance.now();
+    return ALL_KINDS.flatMap((kind) => {
+      const ages = [...this.#feeds.keys()].filter(({ part }) => part.kind === kind).map(({ heardAt }) => now - heardAt);
+      if (ages.length === 0) return [];
+      return { kind, knowledge: this.state.failure(kind) ?? 'known', ageSeconds: Math.max(...ages) / 1000 };
+    });
+  }
+
+  stop(): void {
+    this.#stopped.abort();
+    for (const feed of this.#feeds.keys()) feed.stop();
+    clearTimeout(this.#readyTimer);
+    this.#log.flush();
+    this.#becomeReady();
+  }
+
+  #update(feed: Feed): void {
+    const { part, health } = feed;
+    const before = this.#feeds.get(feed);
+    if (health.status === before) return;
+    this.#feeds.set(feed, health.status);
+    this.state.mark(part.kind, health.status === 'pending' ? 'stale' : health.status, part);
+    this.#log.note(describe(part), health);
+    // An upgraded API server has been restarted, which every watch notices; any one of them will do.
+    if (part.kind === 'Namespace' && before === 'stale') this.#askVersion();
+    if ([...this.#feeds.values()].every((status) => status === 'known' || status === 'forbidden')) {
+      clearTimeout(this.#readyTimer);
+      void this.#versionAsked.then(this.#becomeReady);
+    }
+  }
+
+  #retire(feed: Feed): void {
+    feed.stop();
+    this.#feeds.delete(feed);
+    this.state.mark(feed.part.kind, 'unknown', feed.part);
+  }
+
+  #stopWaiting(seconds: number): void {
+    const late: Health = { status: 'stale', reason: `not listed within ${seconds} s of the start` };
+    for (const [{ part }, status] of this.#feeds) if (status === 'pending') this.#log.note(describe(part), late);
+    this.#becomeReady();
+  }
+
+  #askVersion(): void {
+    this.#versionAsked = serverVersion(this.connection, this.#stopped.signal).then(
+      (version) => void (this.state.kubernetesVersion = version ?? this.state.kubernetesVersion),
+      // The watches fail for the same cause and report it, and their recovery asks again.
+      () => undefined,
+    );
+  }
+}
+
+/** Keeps a state up to date until `stop`. A kind counts as stale until it has been listed. */
+export function watchState(connection: Connection, options: WatchOptions): WatchedState {
+  const watcher = new Watcher(connection, options);
+  return { state: watcher.state, ready: watcher.ready, watches: () => watcher.watches(), stop: () => watcher.stop() };
+}
