@@ -7,7 +7,7 @@ const DAY_MS = 24 * 3600_000;
 const AUTHORITY_DAYS = 3650;
 const SERVING_DAYS = 365;
 /** Certificates start this long before they are made, since the API server's clock may be behind ours. */
-export const BACKDATE_MS = 3600_000;
+const BACKDATE_MS = 3600_000;
 
 // selfsigned's default is SHA-1, which the API server refuses.
 const ALGORITHM = { keyType: 'ec', curve: 'P-256', algorithm: 'sha256' } as const;
