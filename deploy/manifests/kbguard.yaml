@@ -1,0 +1,363 @@
+# Rendered from deploy/kbguard by `npm run manifests`. Change the chart, not this file.
+---
+# Source: kbguard/templates/disruption-budget.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: kbguard
+  namespace: "kbguard"
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  # Neither a lone replica nor a broken one may block a node's drain.
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: kbguard
+      app.kubernetes.io/instance: "kbguard"
+---
+# Source: kbguard/templates/rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: kbguard
+  namespace: "kbguard"
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+---
+# Source: kbguard/templates/certificate.yaml
+# The replicas fill it. With no `data` here, applying it again leaves theirs alone.
+apiVersion: v1
+kind: Secret
+metadata:
+  name: kbguard-tls
+  namespace: "kbguard"
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+type: Opaque
+---
+# Source: kbguard/templates/configmap.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: kbguard
+  namespace: "kbguard"
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+data:
+  config.yaml: |
+    apiVersion: kbguard.io/v1
+    kind: Config
+    mode: deny
+    operator:
+      namespaces:
+      - kb-system
+      users:
+      - system:serviceaccount:kb-system:kubeblocks
+---
+# Source: kbguard/templates/rbac.yaml
+# Nothing is bound in the operator's namespace, which may not exist yet.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kbguard
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: ['']
+    resources:
+      - limitranges
+      - namespaces
+      - nodes
+      - persistentvolumeclaims
+      - persistentvolumes
+      - pods
+      - resourcequotas
+      - serviceaccounts
+      - services
+    verbs: [list, watch]
+  - apiGroups: ['']
+    resources: [configmaps]
+    resourceNames: ["cluster-autoscaler-status","kubeblocks-manager-config"]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [list, watch]
+  - apiGroups: [storage.k8s.io]
+    resources: [csidrivers, csinodes, csistoragecapacities, storageclasses, volumeattachments]
+    verbs: [list, watch]
+  - apiGroups: [node.k8s.io]
+    resources: [runtimeclasses]
+    verbs: [list, watch]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames:
+      - addons.extensions.kubeblocks.io
+      - clusterdefinitions.apps.kubeblocks.io
+      - clusters.apps.kubeblocks.io
+      - clusterversions.apps.kubeblocks.io
+      - componentdefinitions.apps.kubeblocks.io
+      - componentversions.apps.kubeblocks.io
+      - nodepools.karpenter.sh
+      - opsrequests.apps.kubeblocks.io
+      - opsrequests.operations.kubeblocks.io
+      - servicedescriptors.apps.kubeblocks.io
+      - shardingdefinitions.apps.kubeblocks.io
+    verbs: [list, watch]
+  - apiGroups: [karpenter.sh]
+    resources: [nodepools]
+    verbs: [list, watch]
+  - apiGroups: [apps.kubeblocks.io]
+    resources:
+      - clusterdefinitions
+      - clusters
+      - clusterversions
+      - componentdefinitions
+      - componentversions
+      - servicedescriptors
+      - shardingdefinitions
+    verbs: [list, watch]
+  - apiGroups: [extensions.kubeblocks.io]
+    resources: [addons]
+    verbs: [list, watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    resourceNames: [kbguard]
+    verbs: [get, patch]
+---
+# Source: kbguard/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kbguard
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: kbguard
+subjects:
+  - kind: ServiceAccount
+    name: kbguard
+    namespace: "kbguard"
+---
+# Source: kbguard/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: kbguard
+  namespace: "kbguard"
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: ['']
+    resources: [secrets]
+    resourceNames: [kbguard-tls]
+    verbs: [get, patch]
+---
+# Source: kbguard/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: kbguard
+  namespace: "kbguard"
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: kbguard
+subjects:
+  - kind: ServiceAccount
+    name: kbguard
+    namespace: "kbguard"
+---
+# Source: kbguard/templates/service.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: kbguard
+  namespace: "kbguard"
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+  ports:
+    - name: webhook
+      port: 10250
+      targetPort: webhook
+    - name: metrics
+      port: 8080
+      targetPort: metrics
+---
+# Source: kbguard/templates/deployment.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: kbguard
+  namespace: "kbguard"
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: kbguard
+      app.kubernetes.io/instance: "kbguard"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/instance: kbguard
+        app.kubernetes.io/name: kbguard
+        app.kubernetes.io/version: 0.1.0
+    spec:
+      serviceAccountName: kbguard
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 45
+      securityContext:
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+          - podAffinityTerm:
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/instance: kbguard
+                  app.kubernetes.io/name: kbguard
+              topologyKey: kubernetes.io/hostname
+            weight: 100
+          - podAffinityTerm:
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/instance: kbguard
+                  app.kubernetes.io/name: kbguard
+              topologyKey: topology.kubernetes.io/zone
+            weight: 50
+      containers:
+        - name: kbguard
+          image: "registry.invalid/kbguard:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - serve
+            - --port=10250
+            - --metrics-port=8080
+            - --config=/etc/kbguard/config/config.yaml
+            - --log-level=info
+            - --shutdown-delay=10
+            - --tls-secret=kbguard/kbguard-tls
+            - --service=kbguard
+            - --webhook-configuration=kbguard
+          ports:
+            - name: webhook
+              containerPort: 10250
+            - name: metrics
+              containerPort: 8080
+          startupProbe:
+            httpGet: { path: /healthz, port: webhook, scheme: HTTPS }
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 150
+          readinessProbe:
+            httpGet: { path: /readyz, port: webhook, scheme: HTTPS }
+            periodSeconds: 5
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: { path: /healthz, port: webhook, scheme: HTTPS }
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 100m
+              memory: 256Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - { name: config, mountPath: /etc/kbguard/config, readOnly: true }
+      volumes:
+        - name: config
+          configMap:
+            name: kbguard
+---
+# Source: kbguard/templates/webhook.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: kbguard
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+webhooks:
+  - name: clusters.kbguard.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Ignore
+    timeoutSeconds: 5
+    clientConfig:
+      service:
+        namespace: "kbguard"
+        name: kbguard
+        port: 10250
+        path: /validate
+    rules:
+      - operations: [CREATE, UPDATE]
+        apiGroups: [apps.kubeblocks.io]
+        apiVersions: ['*']
+        resources: [clusters]
+        scope: Namespaced
+      - operations: [CREATE]
+        apiGroups: [apps.kubeblocks.io, operations.kubeblocks.io]
+        apiVersions: ['*']
+        resources: [opsrequests]
+        scope: Namespaced
+    namespaceSelector:
+      matchExpressions:
+        - key: kbguard.io/enforce
+          operator: NotIn
+          values: ['off']
+    # The API server decides these itself, so such writes pass even while kbguard is down.
+    matchConditions:
+      - name: not-the-operator
+        expression: >-
+          !(request.userInfo.username in ["system:serviceaccount:kb-system:kubeblocks"])
+      - name: new-or-changed-spec
+        expression: >-
+          request.operation != 'UPDATE' ||
+          (has(object.spec) ? !has(oldObject.spec) || object.spec != oldObject.spec : has(oldObject.spec))
