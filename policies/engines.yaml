@@ -1,3 +1,307 @@
+# What kbguard knows of each database engine, role by role. docs/engines.md explains the fields and how to add to them.
+# When several entries match a component, the last one wins, and those of a --config file come last.
+# The figures come from addon source, vendors' manuals and public reports, not from running the engines.
 apiVersion: kbguard.io/v1
 kind: Config
-engines: {}
+engines:
+  # Relational
+  mysql: &mysql
+    title: MySQL
+    definitions: [mysql, mysql-orc, mysql/mysql, oracle-mysql/mysql-compdef]
+    floor: { size: '>128Mi', basis: its smallest buffer pool takes 128Mi alone }
+    recommended: { size: 512Mi, basis: MySQL's default settings are made to start in about that much }
+    claims: &data [data]
+  mysql-mgr: { <<: *mysql, title: MySQL Group Replication, definitions: [mysql-mgr], quorum: true }
+  apecloud-mysql:
+    { <<: *mysql, title: ApeCloud MySQL, definitions: [apecloud-mysql, apecloud-mysql/mysql], quorum: true }
+  mariadb:
+    title: MariaDB
+    definitions: [mariadb, mariadb/mariadb-compdef]
+    recommended: &chart { size: 512Mi, basis: the addon's Helm chart accepts no less }
+    claims: *data
+  greatsql: { title: GreatSQL, definitions: [greatsql], recommended: *chart, claims: *data }
+  orchestrator:
+    title: Orchestrator
+    definitions:
+      [orchestrator, orchestrator-raft, orchestrator-shareend, orchestrator-shared-backend, orchestrator/orchestrator]
+    recommended: *chart
+    claims: []
+  postgresql:
+    title: PostgreSQL
+    definitions: [postgresql, postgresql/postgresql]
+    recommended: { size: 512Mi, basis: 'the addon derives max_connections from the limit, and 256Mi leaves users 8' }
+    claims: *data
+  vanilla-postgresql:
+    title: PostgreSQL
+    definitions: [vanilla-postgresql]
+    floor: { size: '>190Mi', basis: 'the addon then allows only the 20 reserved connections, and the server exits' }
+    recommended: *chart
+    claims: *data
+  supabase:
+    title: Supabase PostgreSQL
+    definitions: [supabase, vanilla-postgresql-supabase15, supabase/postgresql]
+    recommended: *chart
+    claims: *data
+  apecloud-postgresql:
+    title: PostgreSQL
+    definitions: [apecloud-postgresql14, apecloud-postgresql/postgresql, official-postgresql/postgresql]
+    recommended: *chart
+    claims: *data
+  orioledb: { title: OrioleDB, definitions: [orioledb, orioledb/orioledb], recommended: *chart, claims: *data }
+  opengauss: { title: openGauss, definitions: [opengauss/opengauss], recommended: *chart, claims: *data }
+  mogdb: { title: MogDB, definitions: [mogdb, mogdb/mogdb], recommended: { <<: *chart, size: 1Gi }, claims: *data }
+  oracle: { title: Oracle, definitions: [oracle/oracle], recommended: { <<: *chart, size: 4Gi }, claims: *data }
+  yashandb:
+    title: YashanDB
+    definitions: [yashandb, yashandb/yashandb-compdef]
+    recommended: { size: 1Gi, basis: its buffer takes half the limit and its fixed pools 328M more }
+    claims: *data
+  oceanbase:
+    title: OceanBase
+    definitions:
+      - oceanbase
+      - oceanbase-repl
+      - oceanbase-ce
+      - ob-ce
+      - ob-ce-repl
+      - oceanbase/ob-bundle
+      - oceanbase-host-network/ob-bundle
+      - oceanbase/oceanbase
+      - oceanbase/oceanbase-repl
+      - oceanbase-ce/oceanbase
+      - ob-ce/ob-ce
+      - ob-ce/ob-ce-repl
+    floor: { size: 4Gi, basis: 'the addon rounds the limit down to whole GiB, and the server refuses fewer than 4' }
+    recommended: { size: 8Gi, basis: the vendor asks that much even for a test }
+    needsLimit: the addon then sets memory_limit to 0, and the server sizes itself from the whole node's memory
+    cpu: { size: 2, basis: the vendor asks that much even for a test }
+    claims: [data-file, data-log, log, workdir]
+    claimsNote: The addon also sizes the server's files from data-file and data-log, and tells a restart by workdir.
+    claimSizes:
+      data-file: &oceanbase-disk { size: 20Gi, basis: the addon's Helm chart for 0.7 to 0.9 accepts no less }
+      data-log: *oceanbase-disk
+    startup: oceanbase
+    knownIssues:
+      fresh-disk:
+        definitions: ['*/ob-bundle']
+        freshDisk: data-file
+        message: >-
+          the 0.7 OceanBase addon takes anything on the data-file volume for earlier data, even a new disk's lost+found.
+          Its pods are then likely to run but never turn ready.
+        fix: use the addon of KubeBlocks 0.9 or later, or a class whose new volumes are empty (fsType xfs).
+  tikv:
+    title: TiKV
+    definitions: [tikv, tidb/tikv]
+    floor:
+      size: '>1Gi'
+      basis: an empty store takes about 1.5 GB, and the addon's was killed at start with 1Gi
+      except: [custom-config]
+    recommended: { size: 2Gi, basis: an empty store takes about 1.5 GB unless it is tuned }
+    claims: *data
+  tidb-pd:
+    title: TiDB PD
+    definitions: [tidb-pd, tidb/pd]
+    recommended: &seen { size: 1Gi, basis: no smaller one has been reported running }
+    claims: *data
+    quorum: true
+  tidb: { title: TiDB, definitions: [tidb, tidb/tidb], recommended: *seen }
+
+  # Key-value and document stores. Small Redis and etcd servers are legitimate, so they have no figure.
+  redis: { title: Redis, definitions: [redis, redis/redis], claims: *data }
+  redis-cluster: { title: Redis Cluster, definitions: [redis-cluster, redis/shard], claims: *data }
+  sentinel:
+    { title: Sentinel, definitions: [redis-sentinel, falkordb-sent, redis/redis-sentinel], claims: [], quorum: true }
+  camellia:
+    title: Camellia Redis proxy
+    definitions: [camellia-redis-proxy, camellia-redis-proxy/camellia-redis-proxy]
+    recommended: { size: 4Gi, basis: its heap is fixed at 4096m and can outgrow a smaller limit }
+    claims: []
+  mongodb:
+    title: MongoDB
+    definitions:
+      - mongodb
+      - mongo-shard
+      - mongo-config-server
+      - mongodb/mongodb
+      - mongodb/mongodb-hostnetwork
+      - mongodb/shard
+      - mongodb/config-server
+      - mongodb-sharding/shard
+      - mongodb-sharding/configsvr
+    recommended: { size: 512Mi, basis: its storage cache alone takes at least 256MB }
+    claims: *data
+    quorum: true
+  etcd: { title: etcd, definitions: [etcd, etcd/etcd, milvus/etcd], claims: *data, quorum: true }
+  greptimedb-etcd: { title: etcd, definitions: [greptimedb/etcd], quorum: true }
+  zookeeper: &zookeeper
+    title: ZooKeeper
+    definitions: [zookeeper]
+    recommended: &pulsar-least { size: 256Mi, basis: Pulsar's manual gives no server less }
+    claims: [data, snapshot-log]
+    quorum: true
+  zookeeper-legacy: { <<: *zookeeper, definitions: [zookeeper/zookeeper, clickhouse/zookeeper], claims: *data }
+  minio:
+    { title: MinIO, definitions: [minio, milvus-minio, minio/minio, milvus/minio], recommended: *chart, claims: *data }
+
+  # Search and vectors
+  elasticsearch: &elasticsearch
+    title: Elasticsearch
+    definitions: [elasticsearch, elasticsearch-master, elasticsearch-data, elasticsearch/*]
+    recommended: { size: 2Gi, basis: "that is the default of Elastic's operator, and 1 GB nodes have died ingesting" }
+    heap: { variables: [ES_JAVA_OPTS], preTouch: true, maxShare: 0.5 }
+    claims: *data
+    quorum: [master, m, mdit, elasticsearch-master]
+  elasticsearch-fixed-heap:
+    <<: *elasticsearch
+    versions: { below: '7.11' }
+    floor: { size: '>1Gi', basis: before 7.11 it takes a fixed 1Gi heap at start, except: [custom-heap] }
+    recommended: { size: 2Gi, basis: its 1Gi heap should be at most half of it }
+  kibana: &kibana
+    title: Kibana
+    definitions: [kibana]
+    recommended: { size: 1Gi, basis: version 7.16 started with that much and not with half }
+  kibana-7-8:
+    <<: *kibana
+    versions: { from: '7', below: '9' }
+    floor: { size: '>500Mi', basis: version 7.16 was reported not to start in 500Mi }
+  opensearch:
+    title: OpenSearch
+    definitions: [opensearch-core, opensearch/opensearch]
+    floor: { size: '>512Mi', basis: it takes the addon's fixed 512Mi heap at start, except: [custom-heap] }
+    recommended: { size: 1Gi, basis: the addon's 512Mi heap should be at most half of it }
+    heap: { variables: [OPENSEARCH_JAVA_OPTS], preset: -Xms512M -Xmx512M, preTouch: true, maxShare: 0.5 }
+    claims: *data
+  weaviate:
+    title: Weaviate
+    definitions: [weaviate, weaviate/weaviate]
+    recommended: { size: 1Gi, basis: the vendor's chart and the addon's example use that }
+    claims: *data
+    startup: waits-for-peers
+  qdrant: { title: Qdrant, definitions: [qdrant, qdrant/qdrant], recommended: *chart, claims: *data }
+  milvus-standalone:
+    title: Milvus
+    definitions: [milvus-standalone, milvus/milvus]
+    recommended: { size: 4Gi, basis: the vendor asks twice that for a whole installation }
+  milvus:
+    title: Milvus
+    definitions:
+      - milvus-proxy
+      - milvus-mixcoord
+      - milvus-datanode
+      - milvus-indexnode
+      - milvus-querynode
+      - milvus/proxy
+      - milvus/mixcoord
+      - milvus/*node
+    recommended: *chart
+
+  # Messaging
+  kafka-broker: &kafka
+    title: Kafka
+    definitions: [kafka-broker, kafka27-broker, kafka/kafka-broker]
+    floor: { size: '>450Mi', basis: "a tuned broker did not stay up in 450Mi, and the addon's chart refuses it" }
+    recommended: { size: 2Gi, basis: the addon's brokers were killed under sustained load at 1Gi and not at 2Gi }
+    heap: { variables: [KB_KAFKA_BROKER_HEAP, KAFKA_HEAP_OPTS], preset: &kafka-heap -XX:MaxRAMPercentage=100 }
+    claims: [data, metadata]
+  kafka-combined: { <<: *kafka, definitions: [kafka-combine, kafka/kafka-server, kafka/kafka-combine], quorum: true }
+  kafka-controller:
+    title: Kafka controller
+    definitions: [kafka-controller, kafka/controller, kafka/kafka-controller]
+    recommended: { size: 1Gi, basis: Confluent advises that much for the heap alone }
+    heap: { variables: [KB_KAFKA_CONTROLLER_HEAP, KB_KAFKA_BROKER_HEAP, KAFKA_HEAP_OPTS], preset: *kafka-heap }
+    claims: [metadata]
+    quorum: true
+  kafka-zookeeper: { title: ZooKeeper, definitions: [kafka-zookeeper], claims: *data, quorum: true }
+  pulsar-broker: &pulsar
+    title: Pulsar broker
+    definitions: [pulsar-broker, pulsar/pulsar-broker]
+    recommended: { size: 512Mi, basis: "the addon's examples use that, twice the vendor's minimum" }
+  pulsar-bookie:
+    { <<: *pulsar, title: Pulsar bookie, definitions: [pulsar-bookkeeper, pulsar/bookies], claims: [journal, ledgers] }
+  pulsar-proxy: { title: Pulsar proxy, definitions: [pulsar-proxy, pulsar/pulsar-proxy], recommended: *pulsar-least }
+  pulsar-recovery:
+    title: Pulsar bookie recovery
+    definitions: [pulsar-bkrecovery, pulsar-bookies-recovery, pulsar/bookies-recovery]
+    recommended: *pulsar-least
+  pulsar-zookeeper:
+    { <<: *zookeeper, definitions: [pulsar-zookeeper, pulsar/zookeeper, pulsar-zookeeper/zookeeper], claims: *data }
+  rabbitmq:
+    title: RabbitMQ
+    definitions: [rabbitmq, rabbitmq/rabbitmq]
+    recommended: { size: 256Mi, basis: the vendor wants that much free at all times }
+    claims: *data
+    quorum: true
+    knownIssues:
+      large-limit:
+        definitions: [rabbitmq-1.0.2]
+        memoryAbove: 10Gi
+        message: version 1.0.2 of the RabbitMQ addon cannot render its configuration for a memory limit above 10Gi.
+        fix: set the limit to 10Gi or less, or use version 1.1 of the addon.
+  rocketmq-broker:
+    title: RocketMQ broker
+    definitions: [rocketmq-broker, rocketmq/rocketmq-broker]
+    recommended: { <<: *chart, size: 4Gi }
+  rocketmq-namesrv:
+    title: RocketMQ name server
+    definitions: [rocketmq-namesrv, rocketmq/rocketmq-namesrv]
+    recommended: { size: 2Gi, basis: the addon's example uses that }
+  rocketmq-tools: { title: RocketMQ, definitions: [rocketmq-dashboard, rocketmq-exporter], recommended: *chart }
+
+  # Analytics, time series and graphs
+  clickhouse:
+    title: ClickHouse
+    definitions: [clickhouse, clickhouse/clickhouse]
+    recommended: { size: 2Gi, basis: 'the vendor supports no less, and an empty server has been killed at 1.35Gi' }
+    claims: *data
+  clickhouse-keeper:
+    title: ClickHouse Keeper
+    definitions: [ch-keeper, clickhouse-keeper, clickhouse/ch-keeper]
+    recommended: *chart
+    claims: *data
+    quorum: true
+  starrocks-be: &starrocks
+    title: StarRocks BE
+    definitions: [starrocks-ce-be, starrocks/be]
+    recommended: { size: 2Gi, basis: that is the default in the schema of the addon's chart }
+    claims: *data
+  starrocks-fe: { <<: *starrocks, title: StarRocks FE, definitions: [starrocks-ce-fe, starrocks/fe], quorum: true }
+  greptimedb:
+    title: GreptimeDB
+    definitions: [greptimedb-frontend, greptimedb-meta, greptimedb/frontend, greptimedb/meta]
+    recommended: *chart
+  greptimedb-datanode:
+    title: GreptimeDB datanode
+    definitions: [greptimedb-datanode, greptimedb/datanode]
+    recommended: *chart
+    claims: [datanode]
+  influxdb:
+    { title: InfluxDB, definitions: [influxdb, influxdb-data, influxdb-meta, influxdb/influxdb], recommended: *chart }
+  tdengine: { title: TDengine, definitions: [tdengine, tdengine/tdengine], recommended: *chart }
+  victoria-metrics:
+    title: VictoriaMetrics
+    definitions: [vm-insert, vm-select, vm-storage, vminsert, vmselect, vmstorage, victoria-metrics/*]
+    recommended: *chart
+  risingwave-compute:
+    title: RisingWave compute
+    definitions: [risingwave-compute, risingwave/compute]
+    recommended: { size: 4Gi, basis: no edition of the vendor's manual asks less }
+  risingwave:
+    title: RisingWave
+    definitions: [risingwave-meta, risingwave-compactor, risingwave/meta, risingwave/compactor]
+    recommended: { size: 1Gi, basis: that is the vendor's minimum }
+  neo4j: { title: Neo4j, definitions: [neo4j], recommended: { size: 2Gi, basis: that is the vendor's minimum } }
+
+  # Roles with no figure and no data to keep. Naming them stops a short componentDef from being taken for another role.
+  stateless:
+    definitions:
+      - kafka-exporter
+      - elasticsearch/metrics
+      - opensearch-dashboard
+      - mysql-proxysql
+      - redis-twemproxy
+      - redis/redis-twemproxy
+      - mongo-mongos
+      - loki-read
+      - nebula-graphd
+      - nebula/nebula-graphd
+    claims: []

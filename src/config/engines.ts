@@ -1,9 +1,61 @@
-/** One role of a database engine, as policies/engines.yaml describes it. */
-export interface Engine {
-  title: string;
+/** A size and the evidence for it, which findings quote. A size of 0 switches the figure off. */
+export interface Figure {
+  size: string | number;
+  basis: string;
 }
+
+/** A `size` that starts with `>` is itself too small. */
+export interface Floor extends Figure {
+  /** What lifts the floor: a heap other than the addon's, or a component with configuration files of its own. */
+  except?: ('custom-heap' | 'custom-config')[];
+}
+
+export interface Heap {
+  /** Those that hold the JVM's options. The first that is not empty counts. */
+  variables: string[];
+  /** What the addon's definition sets the last of them to. */
+  preset?: string;
+  /** The JVM touches its whole initial heap at start, whatever the options say. */
+  preTouch?: boolean;
+  /** The largest part of the memory limit that the heap should take. */
+  maxShare?: number;
+}
+
+/** Every given condition must hold. */
+export interface KnownIssue {
+  definitions: string[];
+  memoryAbove?: string;
+  /** This claim gets a newly formatted ext4 disk. */
+  freshDisk?: string;
+  message: string;
+  fix: string;
+}
+
+/** One role of a database engine, as policies/engines.yaml describes it. docs/engines.md explains each field. */
+export interface Engine {
+  title?: string;
+  definitions?: string[];
+  versions?: { from?: string; below?: string };
+  floor?: Floor;
+  recommended?: Figure;
+  /** Why the role should have a memory limit. */
+  needsLimit?: string;
+  heap?: Heap;
+  cpu?: Figure;
+  claims?: string[];
+  /** What else goes wrong without them. */
+  claimsNote?: string;
+  claimSizes?: Record<string, Figure>;
+  /** Whether its members vote; or which components do, by name or by the definition that they ask for. */
+  quorum?: boolean | string[];
+  /** How the addon starts it, where that has rules of its own. */
+  startup?: 'waits-for-peers' | 'oceanbase';
+  knownIssues?: Record<string, KnownIssue>;
+}
+
+const OCEANBASE_VARIABLES = ['ZONE_COUNT', 'TENANT_NAME', 'TENANT_CPU', 'TENANT_MEMORY', 'TENANT_DISK'];
 
 /** The environment variables whose values a rule reads. Snapshots hash all others. */
 export function variablesRead(engines: Record<string, Engine>): Set<string> {
-  return new Set(Object.values(engines).flatMap(() => []));
+  return new Set([...OCEANBASE_VARIABLES, ...Object.values(engines).flatMap(({ heap }) => heap?.variables ?? [])]);
 }

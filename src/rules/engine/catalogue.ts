@@ -1,0 +1,65 @@
+import { BoundedCache } from '../../bounded-cache.js';
+import type { Engine } from '../../config/engines.js';
+import { compareNumbers } from '../../kubeblocks/release.js';
+import { matchesWildcard } from '../../text/wildcard.js';
+
+export type TitledEngine = Engine & { title: string };
+
+/** A definition's name without its versions: `redis-sentinel-7-1.0.2` gives `redis-sentinel`. */
+export function stemOf(name: string): string {
+  return name.replace(/-\d.*/, '');
+}
+
+function numbersOf(version: string): [number, number, number] | undefined {
+  const [, major, minor = 0, patch = 0] = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?/.exec(version) ?? [];
+  return major === undefined ? undefined : [Number(major), Number(minor), Number(patch)];
+}
+
+function covers({ versions }: Engine, version = ''): boolean {
+  if (!versions) return true;
+  const numbers = numbersOf(version);
+  if (!numbers) return false;
+  const from = numbersOf(versions.from ?? '');
+  const below = numbersOf(versions.below ?? '');
+  return (!from || compareNumbers(numbers, from) >= 0) && (!below || compareNumbers(numbers, below) < 0);
+}
+
+/** The configured engines, by the names of their definitions. */
+class Catalogue {
+  readonly #engines: TitledEngine[];
+  readonly #byName = new BoundedCache<TitledEngine[]>(512);
+  readonly #byPrefix = new BoundedCache<string[]>(512);
+
+  constructor(engines: Record<string, Engine>) {
+    this.#engines = Object.entries(engines).map(([key, engine]) => ({ title: key, ...engine }));
+  }
+
+  /** By a definition's name or a `clusterDefinition/component` pair. The last entry that matches wins. */
+  find(name: string, version: string | undefined): TitledEngine | undefined {
+    const named = this.#byName.get(name, () => {
+      const stem = name.includes('/') ? name : stemOf(name);
+      const matches = (pattern: string) => pattern === stem || matchesWildcard(pattern, name);
+      return this.#engines.filter(({ definitions }) => definitions?.some(matches));
+    });
+    return named.findLast((engine) => covers(engine, version));
+  }
+
+  /** The known definitions that a name with a version added could begin with `prefix`. */
+  completions(prefix: string): string[] {
+    return this.#byPrefix.get(prefix, () =>
+      this.#engines
+        .flatMap(({ definitions }) => definitions ?? [])
+        .filter((name) => !name.includes('/') && `${name}-`.startsWith(prefix)),
+    );
+  }
+}
+
+const catalogues = new WeakMap<Record<string, Engine>, Catalogue>();
+
+export function catalogueOf(engines: Record<string, Engine>): Catalogue {
+  let catalogue = catalogues.get(engines);
+  if (!catalogue) catalogues.set(engines, (catalogue = new Catalogue(engines)));
+  return catalogue;
+}
+
+export type { Catalogue };

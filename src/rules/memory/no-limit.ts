@@ -1,0 +1,21 @@
+import { unitsOf } from '../../kubernetes/quantity.js';
+import { knownGroups } from '../engine/recognise.js';
+import { about, distinct } from '../groups.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+
+function* findings(context: RuleContext): Iterable<Finding> {
+  for (const entry of knownGroups(context)) {
+    const { component, group, role } = entry;
+    const { needsLimit, title, recommended } = role.engine;
+    if (!needsLimit || component.spec.classDefRef?.class) continue;
+    if (unitsOf(group.pod.containers[0]?.resources?.limits?.memory) > 0) continue;
+    yield {
+      ...about(entry, group.paths.resource('limits', 'memory')),
+      message: `${title} needs a memory limit, and ${group.title} has none: ${needsLimit}.`,
+      fix: recommended?.size ? `set a memory limit, such as ${recommended.size}.` : 'set a memory limit.',
+      doubt: role.doubt,
+    };
+  }
+}
+
+export const noLimit: Rule = { id: 'memory/no-limit', action: 'warn', check: (context) => distinct(findings(context)) };
