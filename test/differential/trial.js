@@ -1,0 +1,131 @@
+// Puts scenarios to a real scheduler, one after another, each alone in the cluster.
+import { collectionPath, create, objectPath, succeed } from '../support/api-objects.js';
+import { startControlPlane } from '../support/control-plane.js';
+import { ZONE } from '../support/objects.js';
+import { seeded } from '../support/random.js';
+import { REQUIRED } from './generator/draft.js';
+import { boundPair, pinnedTo } from './generator/volumes.js';
+import { workloadOf } from './operator.js';
+import { atItsBest, canPlace, firstSurprise } from './reference/search.js';
+import { startScheduler } from './scheduler.js';
+
+const AT_ONCE = '?gracePeriodSeconds=0';
+
+/** No kubelet runs, so the scheduler makes its checks of a pod with `nodeName`: all but cordons and NoSchedule. */
+function inPlaceOfKubelet(pod) {
+  const { nodeName, tolerations = [], ...spec } = pod.spec;
+  if (!nodeName) return pod;
+  const matchFields = [{ key: 'metadata.name', operator: 'In', values: [nodeName] }];
+  spec.affinity = { nodeAffinity: { [REQUIRED]: { nodeSelectorTerms: [{ matchFields }] } } };
+  spec.tolerations = [...tolerations, { operator: 'Exists', effect: 'NoSchedule' }];
+  return { ...pod, spec };
+}
+
+/** Plays the provisioner of an Immediate class, which picks any allowed zone before the pod has a node. */
+function provisioned({ seed, objects }, claims) {
+  const immediate = objects.find(({ volumeBindingMode }) => volumeBindingMode === 'Immediate');
+  const zones = immediate?.allowedTopologies.flatMap((term) => term.matchLabelExpressions[0].values);
+  const { pick } = seeded(seed);
+  return claims.flatMap((claim) => {
+    const isImmediate = immediate && (claim.spec.storageClassName ?? 'standard') === immediate.metadata.name;
+    return isImmediate ? boundPair(claim, pinnedTo(ZONE, pick(zones))) : claim;
+  });
+}
+
+/** The same claims before any provisioner has acted, so that the search may choose their zones. */
+const unprovisioned = (storage) =>
+  storage
+    .filter(({ kind }) => kind === 'PersistentVolumeClaim')
+    .map((claim) => ({ ...claim, spec: { ...claim.spec, volumeName: undefined } }));
+
+async function createAll(controlPlane, objects) {
+  async function createOne(object) {
+    const stored = await create(controlPlane, object);
+    // With no kubelet to end it, a deleted pod stays terminating.
+    const last = object.metadata.deletionTimestamp ? await succeed(controlPlane, 'DELETE', objectPath(object)) : stored;
+    delete last.metadata.managedFields;
+    return last;
+  }
+  return Promise.all(objects.map(createOne));
+}
+
+async function setUp(controlPlane, objects) {
+  const stage = ({ kind, metadata }) => (kind === 'Pod' ? 2 : metadata.namespace ? 1 : 0);
+  const stored = [];
+  for (const next of [0, 1, 2]) {
+    const due = objects.filter((object) => stage(object) === next);
+    stored.push(...(await createAll(controlPlane, due)));
+  }
+  return stored;
+}
+
+async function tearDown(controlPlane, objects) {
+  const collections = new Set(objects.filter(({ kind }) => kind !== 'Namespace').map(collectionPath));
+  await Promise.all([...collections].map((path) => succeed(controlPlane, 'DELETE', path + AT_ONCE)));
+}
+
+/**
+ * Submits the pods in turn. One that is refused is withdrawn, and tried again once another has been placed. So the
+ * outcome is final when this returns, and no back-off is waited out.
+ */
+async function schedule(controlPlane, scheduler, pods) {
+  const steps = [];
+  const latest = new Map();
+  const queue = [...pods];
+  for (let refusals = 0; refusals < queue.length; ) {
+    const pod = queue.shift();
+    const step = await scheduler.submit(pod);
+    steps.push(step);
+    latest.set(pod, step.pod);
+    refusals = step.nodeName ? 0 : refusals + 1;
+    if (step.nodeName) continue;
+    await succeed(controlPlane, 'DELETE', objectPath(step.pod) + AT_ONCE);
+    queue.push(pod);
+  }
+  return { steps, admitted: [...latest.values()], pending: queue.length };
+}
+
+const describeStep = ({ pod, nodeName, reason }) => `${pod.metadata.name}: ${nodeName ?? reason}`;
+
+async function attempt(controlPlane, scheduler, scenario, { afresh }) {
+  const { pods, claims } = workloadOf(scenario);
+  const objects = scenario.objects.filter(({ kind }) => kind !== 'Namespace');
+  const namespaces = scenario.objects.filter(({ kind }) => kind === 'Namespace');
+  // Without a controller a namespace cannot be deleted, so a second attempt finds it there.
+  if (!afresh) await createAll(controlPlane, namespaces);
+  const state = [...namespaces, ...(await setUp(controlPlane, objects))];
+  const storage = await createAll(controlPlane, provisioned(scenario, claims));
+  if (afresh) await scheduler.restart();
+  const { steps, admitted, pending } = await schedule(controlPlane, scheduler, pods.map(inPlaceOfKubelet));
+  await tearDown(controlPlane, [...pods, ...state, ...storage]);
+  const surprise = firstSurprise([...state, ...storage], steps);
+  const open = [...state, ...unprovisioned(storage)];
+  return {
+    ...scenario,
+    objects: state,
+    steps: steps.map(describeStep),
+    pending,
+    surprise: surprise && describeStep(surprise),
+    placeable: canPlace(open, admitted),
+    placeableAtBest: canPlace(atItsBest(open), admitted),
+  };
+}
+
+/** Yields each scenario with its objects as stored, what the scheduler did and what the exhaustive search found. */
+export async function* trials(scenarios) {
+  const controlPlane = await startControlPlane({ extraFlags: { 'enable-priority-and-fairness': false } });
+  let scheduler;
+  try {
+    scheduler = await startScheduler(controlPlane);
+    for (const scenario of scenarios) {
+      const trial = await attempt(controlPlane, scheduler, scenario, { afresh: false });
+      // The scheduler watches each kind apart, and may decide before it has seen all of a scenario.
+      yield trial.surprise
+        ? { ...(await attempt(controlPlane, scheduler, scenario, { afresh: true })), repeated: true }
+        : trial;
+    }
+  } finally {
+    scheduler?.stop();
+    await controlPlane.stop();
+  }
+}
