@@ -29,7 +29,6 @@ const common = {
 
 const fileTemplates = list(record({ name, volumeName: text }));
 const serviceRefDeclarations = list(record({ name, optional: flag }));
-const startOrder = record({ updateStrategy: text, llPodManagementPolicy: text });
 
 const legacyComponent = record({
   name,
@@ -39,8 +38,6 @@ const legacyComponent = record({
   configSpecs: fileTemplates,
   scriptSpecs: fileTemplates,
   volumeTypes: list(record({ name, type: text })),
-  statefulSpec: startOrder,
-  serviceRefDeclarations,
 });
 
 const topology = record({

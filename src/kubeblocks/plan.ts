@@ -1,9 +1,11 @@
 // The plan is what the operator would create for a Cluster. Every `path` names the manifest field behind a value.
 import type { ClaimSpec, ServiceSpec, StorageClass } from '../kubernetes/objects.js';
 import type { PodSpec, Resources } from '../kubernetes/pod-spec.js';
+import type { Conversion, DroppedField } from './api-versions.js';
 import type { Cluster, ComponentSpec, InstanceTemplate, Sharding } from './cluster.js';
 import type { ClusterDefinition, ComponentDefinition, ShardingDefinition } from './definitions.js';
-import type { Release } from './release.js';
+import type { Excess } from './limits.js';
+import type { Release, Version } from './release.js';
 import type { Unresolved } from './unresolved.js';
 
 /**
@@ -26,6 +28,15 @@ export interface Plan {
   settingsKnown: boolean;
   /** Whether the operator creates ServiceAccounts at all. */
   managesAccounts: boolean;
+  /** Whether the operator was told to take objects that are marked for another API version. */
+  takesOtherApiVersions: boolean;
+  /** The version of each operator that runs. */
+  installed: Version[];
+  conversion: Conversion;
+  /** The fields of `written` that the operator will not see, or may not when conversion is unknown. */
+  dropped: DroppedField[];
+  /** A limit that the Cluster passes. Nothing is planned then. */
+  excess?: Excess;
   mode: 'legacy' | 'direct' | 'topology';
   /** `clusterDef` or `clusterDefinitionRef`. */
   clusterDefName?: string;

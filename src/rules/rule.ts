@@ -1,5 +1,6 @@
 import type { Config, Policy } from '../config/config.js';
 import type { Plan } from '../kubeblocks/plan.js';
+import type { ShapeProblem } from '../kubernetes/shape.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import type { Scope } from '../state/coverage.js';
 import type { Kind } from '../state/kinds.js';
@@ -34,6 +35,8 @@ export interface RuleContext {
   config: Config;
   /** The kbcli to judge, if one was stated and it is new. */
   kbcliVersion?: string;
+  /** What the CRD's schema, or kbguard's own reading, says is malformed. */
+  schemaProblems: ShapeProblem[];
   /** Whether absence within `scope` is a fact. If it is not, the rule is noted as skipped. */
   needs(kind: Kind, scope?: Scope): boolean;
   /** For kinds that are assumed empty when unknown: false, and noted as skipped, only if one is stale or forbidden. */

@@ -90,7 +90,7 @@ export class ClusterState {
   /** Adds or replaces an object that its kind's shape has read. It does not make the kind known. Gives what was there before. */
   put<K extends Kind>(kind: K, object: ObjectOf<K>): ObjectOf<K> | undefined {
     const store = this.#store(kind);
-    const { metadata } = object;
+    const { metadata }: Stored = object;
     const namespace = KINDS[kind].namespaced ? (metadata.namespace ??= 'default') : '';
     let group = store.objects.get(namespace);
     if (!group) store.objects.set(namespace, (group = new Map<string, Stored>()));

@@ -1,0 +1,12 @@
+import { ACTIONS, type Action, type Config, type Policy } from '../config/config.js';
+import type { Rule } from '../rules/rule.js';
+
+export function weakest(...actions: Action[]): Action {
+  return actions.reduce((a, b) => (ACTIONS.indexOf(a) <= ACTIONS.indexOf(b) ? a : b));
+}
+
+/** What a rule's proven findings do: its own action, under the ceilings of its policy and of the mode. */
+export function actionOf(rule: Rule, config: Config): Action {
+  const policy = rule.id.slice(0, rule.id.indexOf('/')) as Policy;
+  return weakest(config.rules[rule.id] ?? rule.action, config.policies[policy], config.mode);
+}

@@ -1,0 +1,53 @@
+// Turns a review into the Cluster that is to be judged, and the stored one that it replaces.
+import { isDeepStrictEqual } from 'node:util';
+import { keepResolved } from '../kubeblocks/changes.js';
+import { cluster as clusterShape, type Cluster } from '../kubeblocks/cluster.js';
+import { KBCLI_VERSION_ANNOTATION, RESTORE_LABEL } from '../kubeblocks/labels.js';
+import { isRecord, read, type ShapeProblem } from '../kubernetes/shape.js';
+import type { Finding } from '../rules/rule.js';
+import type { Review } from './verdict.js';
+
+export interface Subject {
+  cluster: Cluster;
+  stored?: Cluster;
+  /** There is a stored Cluster, but it cannot be read. */
+  storedUnreadable?: boolean;
+  /** Values of the wrong type. With any, there is no plan worth judging. */
+  problems: ShapeProblem[];
+  /** The `spec` is the stored one to the letter. */
+  specUntouched?: boolean;
+  kbcliVersion?: string;
+  /** Why this request may not be denied, as the end of a sentence. */
+  warnOnly?: string;
+  /** For an OpsRequest: its annotations, and how a finding about the Cluster reads on it. */
+  request?: { annotations?: Record<string, string>; restate(finding: Finding): Finding };
+}
+
+function readCluster(raw: unknown, namespace: string): { value: Cluster; problems: ShapeProblem[] } {
+  const result = read(clusterShape, raw);
+  result.value.metadata.namespace ||= namespace;
+  return result;
+}
+
+const specOf = (raw: unknown) => (isRecord(raw) ? raw.spec : undefined);
+const statedKbcli = (cluster: Cluster | undefined) => cluster?.metadata.annotations?.[KBCLI_VERSION_ANNOTATION];
+
+export function clusterSubject(review: Review): Subject {
+  const { value: cluster, problems } = readCluster(review.object, review.namespace);
+  const kbcliVersion = review.kbcliVersion ?? statedKbcli(cluster);
+  if (review.audit) return { cluster, problems };
+  if (review.oldObject === undefined || review.oldObject === null) {
+    const isRestore = cluster.metadata.labels?.[RESTORE_LABEL] !== undefined;
+    return { cluster, problems, kbcliVersion, warnOnly: isRestore ? 'this is a restore' : undefined };
+  }
+  const old = readCluster(review.oldObject, review.namespace);
+  const storedUnreadable = old.problems.length > 0 || !isRecord(review.oldObject);
+  return {
+    cluster: keepResolved(cluster, old.value),
+    stored: old.value,
+    storedUnreadable,
+    problems,
+    specUntouched: isDeepStrictEqual(specOf(review.object), specOf(review.oldObject)),
+    kbcliVersion: kbcliVersion === statedKbcli(old.value) ? undefined : kbcliVersion,
+  };
+}
