@@ -1,0 +1,60 @@
+import { InputError } from '../errors.js';
+import { isRecord } from '../kubernetes/shape.js';
+import type { Document } from '../manifests/documents.js';
+import { parseDocuments } from '../manifests/documents.js';
+import { CONFIG_FILE_BYTES } from '../manifests/limits.js';
+import { stepsOf } from '../manifests/paths.js';
+import { readText } from '../manifests/text.js';
+import type { Config } from './config.js';
+import { overDefaults } from './defaults.js';
+
+const HEADER = 'a configuration starts with "apiVersion: kbguard.io/v1" and "kind: Config".';
+const MOST_MISTAKES = 10;
+
+/** A key with nothing after it, as when its entries are commented out, leaves the default. */
+function withoutNulls(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).filter(([, entry]) => entry !== null);
+  return Object.fromEntries(entries.map(([key, entry]) => [key, withoutNulls(entry)]));
+}
+
+/** YAML reads a bare `off` as false. */
+function restoreOff(actions: unknown): void {
+  if (!isRecord(actions)) return;
+  for (const [key, action] of Object.entries(actions)) if (action === false) actions[key] = 'off';
+}
+
+async function readOneDocument(path: string): Promise<Document> {
+  const { documents, errors } = parseDocuments(path, await readText(path, CONFIG_FILE_BYTES));
+  const [document, second] = documents;
+  if (errors[0]) throw errors[0];
+  if (!document) throw new InputError(`the file is empty, but ${HEADER}`, path);
+  if (second) throw new InputError('a configuration is one document, but a second starts here.', path, second.lineOf());
+  return document;
+}
+
+/** The shipped policies, with the file at `path` checked and laid over them. */
+export async function loadConfig(path?: string): Promise<Config> {
+  if (path === undefined) return overDefaults();
+  const document = await readOneDocument(path);
+  const overlay = withoutNulls(document.value);
+  if (!isRecord(overlay) || overlay.apiVersion !== 'kbguard.io/v1' || overlay.kind !== 'Config') {
+    const key = isRecord(overlay) && overlay.apiVersion === 'kbguard.io/v1' ? 'kind' : 'apiVersion';
+    throw new InputError(HEADER, path, document.lineOf([key]));
+  }
+  restoreOff(overlay.policies);
+  restoreOff(overlay.rules);
+
+  const config = overDefaults(overlay);
+  const { mistakesIn } = await import('./mistakes.js');
+  const [first, ...others] = mistakesIn(config)
+    .map(
+      ({ path: at, message, fix }) =>
+        new InputError(`${at} ${message} Fix: ${fix}`, path, document.lineOf(stepsOf(at))),
+    )
+    .sort((a, b) => (a.line ?? 0) - (b.line ?? 0))
+    .slice(0, MOST_MISTAKES);
+  if (!first) return config;
+  throw new InputError([first.message, ...others.map(({ located }) => located)].join('\n'), path, first.line);
+}

@@ -1,0 +1,68 @@
+import { readFileSync } from 'node:fs';
+import { Ajv, type ErrorObject, type SchemaObject, type ValidateFunction } from 'ajv';
+import { childPath, type ShapeProblem } from '../kubernetes/shape.js';
+import { keyOf, wordingOf, worthTelling } from '../manifests/schema-problems.js';
+import { packageFile } from '../package-files.js';
+import { RULES } from '../rules/index.js';
+import { nearestFirst } from '../text/nearest.js';
+import { matchesWildcard } from '../text/wildcard.js';
+import type { Config } from './config.js';
+
+let validator: ValidateFunction | undefined;
+
+function compile(): ValidateFunction {
+  const schema = (file: string) => JSON.parse(readFileSync(packageFile(`#policies/${file}`), 'utf8')) as SchemaObject;
+  const ajv = new Ajv({ allErrors: true, verbose: true, strict: false, validateSchema: false, meta: false });
+  return ajv.compile(schema('config.schema.json'));
+}
+
+function pathOf(error: ErrorObject, config: unknown): string {
+  const keys = error.instancePath.split('/').slice(1);
+  let [path, value] = ['', config];
+  for (const key of [...keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~')), keyOf(error)]) {
+    if (key === undefined) break;
+    path = childPath(path, Array.isArray(value) ? Number(key) : key);
+    value = (value as Record<string, unknown>)[key];
+  }
+  return path;
+}
+
+function* unknownRules({ rules, exceptions, skipAnnotation }: Config): Generator<ShapeProblem> {
+  const ids = RULES.map(({ id }) => id);
+  const unknown = (path: string, written: string) => {
+    const meant = ids.some((id) => id.startsWith(`${written}/`)) ? `${written}/*` : nearestFirst(written, ids)[0];
+    const fix = meant?.endsWith('*') && path.startsWith('rules') ? 'set it under policies.' : `did you mean ${meant}?`;
+    return { path, message: `names no rule: "${written}".`, fix: `${fix} "kbguard explain" lists the rules.` };
+  };
+  for (const id of Object.keys(rules))
+    if (!ids.some((known) => known === id)) yield unknown(childPath('rules', id), id);
+
+  const lists = exceptions.map(({ rules = [] }, index): [string, string[]] => [`exceptions[${index}].rules`, rules]);
+  lists.push(['skipAnnotation.forbiddenRules', skipAnnotation.forbiddenRules]);
+  for (const [path, patterns] of lists) {
+    for (const [index, pattern] of patterns.entries()) {
+      if (!ids.some((id) => matchesWildcard(pattern, id))) yield unknown(childPath(path, index), pattern);
+    }
+  }
+}
+
+/** Date.parse would take February 30 for a day in March. */
+function* impossibleDates({ exceptions }: Config): Generator<ShapeProblem> {
+  for (const [index, { expires }] of exceptions.entries()) {
+    if (expires === undefined) continue;
+    const day = expires.slice(0, 10);
+    if (!Number.isNaN(Date.parse(expires)) && new Date(day).toISOString().startsWith(day)) continue;
+    const fix = 'write year, month and day, such as 2026-01-31.';
+    yield { path: `exceptions[${index}].expires`, message: `is not in the calendar: "${expires}".`, fix };
+  }
+}
+
+/**
+ * Checks a configuration after it is laid over the defaults. So a file may change one field of a shipped engine, but
+ * an engine of its own must be whole.
+ */
+export function mistakesIn(config: Config): ShapeProblem[] {
+  validator ??= compile();
+  if (validator(config)) return [...unknownRules(config), ...impossibleDates(config)];
+  return worthTelling(validator.errors ?? []).map((error) => ({ path: pathOf(error, config), ...wordingOf(error) }));
+}

@@ -1,0 +1,34 @@
+import { isRecord } from '../kubernetes/shape.js';
+import type { Document } from './documents.js';
+import type { Step } from './paths.js';
+
+export type Manifest = Document<Record<string, unknown>>;
+
+export function isManifest(document: Document): document is Manifest {
+  return isRecord(document.value);
+}
+
+/** The entries of a list that lies at `steps` within a document. */
+export function entriesOf(parent: Document, steps: Step[], entries: unknown[]): Document[] {
+  return entries.flatMap((value, index) => {
+    const lineOf = (rest: readonly Step[] = []) => parent.lineOf([...steps, index, ...rest]);
+    return value === null ? [] : [{ file: parent.file, value, lineOf }];
+  });
+}
+
+export function isList({ kind, items }: Record<string, unknown>): boolean {
+  return typeof kind === 'string' && kind.endsWith('List') && (Array.isArray(items) || items === null);
+}
+
+/** The document itself, or what it holds if it is a `List`, a `NodeList` or the like, or a bare array. */
+export function unwrapLists(document: Document): Document[] {
+  const { value } = document;
+  if (Array.isArray(value)) return entriesOf(document, [], value).flatMap(unwrapLists);
+  if (!isRecord(value) || !isList(value)) return [document];
+  // The API server leaves the type out of a typed list's items.
+  const type = value.kind !== 'List' && { apiVersion: value.apiVersion, kind: String(value.kind).slice(0, -4) };
+  const items = ((value.items ?? []) as unknown[]).map((item) =>
+    type && isRecord(item) ? { ...type, ...item } : item,
+  );
+  return entriesOf(document, ['items'], items).flatMap(unwrapLists);
+}
