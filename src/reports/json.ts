@@ -1,0 +1,17 @@
+import type { Report } from './report.js';
+import { countsOf } from './summary.js';
+
+/** JSON.stringify leaves DEL and the C1 controls as they are, and a terminal obeys those. So does a runner `##[`. */
+export function toJson(value: unknown): string {
+  const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]|#(?=#\[)/g, escape);
+}
+
+export function jsonReport(report: Report): string {
+  const { results, passedOver, assumedNamespace, snapshot, contact } = report;
+  return toJson({
+    results,
+    errors: report.errors.map(({ file, line, message }) => ({ file, line, message })),
+    summary: { ...countsOf(report), passedOver, assumedNamespace, snapshot, contact },
+  });
+}
