@@ -1,5 +1,124 @@
-import { Command } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { InputError } from '../errors.js';
+import type { Server } from '../webhook/server.js';
+import type { CertificateChoice } from '../webhook/sources.js';
+import { addClusterOptions } from './cluster-options.js';
+
+interface Flags {
+  host?: string;
+  port: number;
+  metricsPort?: number;
+  tlsCert?: string;
+  tlsKey?: string;
+  tlsSecret?: { namespace: string; secret: string };
+  service?: string;
+  webhookConfiguration?: string;
+  kubeconfig?: string;
+  context?: string;
+  state?: string[];
+  config?: string;
+  shutdownDelay: number;
+  logLevel: string;
+}
+
+const EXAMPLES = `
+Examples:
+  On files, with no cluster:
+    kbguard serve --host 127.0.0.1 --tls-cert certs/tls.crt --tls-key certs/tls.key --state examples/state
+
+  On the current context's cluster, with metrics:
+    kbguard serve --tls-cert certs/tls.crt --tls-key certs/tls.key --config kbguard.yaml --metrics-port 8080
+
+  In a pod, making and renewing its own certificate:
+    kbguard serve --tls-secret kbguard/kbguard-tls --service kbguard --webhook-configuration kbguard
+
+Reviews go to POST /validate. GET /healthz and /readyz answer on both ports. The log is JSON on standard error.`;
+
+function portNumber(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new InvalidArgumentError('Give a port from 1 to 65535, or 0 for any free one.');
+}
+
+function seconds(text: string): number {
+  if (/^\d{1,4}(\.\d+)?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a number of seconds, such as 5.');
+}
+
+function secretName(text: string): Flags['tlsSecret'] {
+  const [, namespace, secret] = /^([a-z0-9-]+)\/([a-z0-9.-]+)$/.exec(text) ?? [];
+  if (namespace && secret) return { namespace, secret };
+  throw new InvalidArgumentError('Give NAMESPACE/NAME, such as kbguard/kbguard-tls.');
+}
+
+function certificateChoice({ tlsCert, tlsKey, tlsSecret, service, webhookConfiguration }: Flags): CertificateChoice {
+  if (tlsCert && tlsKey) return { certPath: tlsCert, keyPath: tlsKey };
+  if (tlsSecret && service && webhookConfiguration) return { ...tlsSecret, service, webhookConfiguration };
+  if (tlsCert ?? tlsKey) throw new InputError('--tls-cert and --tls-key are needed together');
+  if (tlsSecret ?? service ?? webhookConfiguration) {
+    throw new InputError('--tls-secret, --service and --webhook-configuration are needed together');
+  }
+  throw new InputError(
+    'a webhook needs a certificate: give --tls-cert and --tls-key (`kbguard certs` makes them), or --tls-secret',
+  );
+}
+
+/** Before there is a server, and on a second signal, there is nothing to wait for. */
+function stopOnSignals(currentServer: () => Server | undefined, shutdownDelay: number): void {
+  let stopping = false;
+  const stop = async (delayMs: number) => {
+    if (stopping) process.exit(1);
+    stopping = true;
+    await currentServer()?.stop(delayMs);
+    process.exit(0);
+  };
+  process.on('SIGTERM', () => void stop(shutdownDelay * 1000));
+  // Ctrl-C comes from a terminal, where no Service is still sending requests.
+  process.on('SIGINT', () => void stop(0));
+}
+
+async function serve(flags: Flags): Promise<void> {
+  const certificate = certificateChoice(flags);
+  const running: { server?: Server } = {};
+  stopOnSignals(() => running.server, flags.shutdownDelay);
+  const [{ openConfig }, { createLogger }, { startServer }, { sourcesOf }] = await Promise.all([
+    import('../webhook/config-file.js'),
+    import('../webhook/logger.js'),
+    import('../webhook/server.js'),
+    import('../webhook/sources.js'),
+  ]);
+  const configFile = await openConfig(flags.config);
+  const logger = createLogger(flags.logLevel);
+  const sources = sourcesOf({ ...flags, certificate }, logger);
+  running.server = await startServer({ ...flags, configFile, sources, logger });
+}
 
 export function serveCommand(): Command {
-  return new Command('serve');
+  const managed = (flags: string, description: string) =>
+    new Option(flags, description).conflicts(['tlsCert', 'tlsKey', 'state']);
+  const command = new Command('serve')
+    .description('run the admission webhook')
+    .option('--host <address>', 'the address to listen on (default: all)')
+    .option('--port <port>', 'the HTTPS port', portNumber, 8443)
+    .option('--metrics-port <port>', 'serve /metrics over plain HTTP on this port', portNumber)
+    .option('--tls-cert <file>', 'the serving certificate, reloaded when it changes')
+    .option('--tls-key <file>', 'its private key')
+    .addOption(
+      managed('--tls-secret <namespace/name>', 'make a certificate, and keep it in this Secret').argParser(secretName),
+    )
+    .addOption(managed('--service <name>', "with --tls-secret: the webhook's Service, in the Secret's namespace"))
+    .addOption(managed('--webhook-configuration <name>', 'with --tls-secret: whose caBundle to keep right'))
+    .option('--config <file>', 'a configuration to lay over the defaults, reloaded when it changes')
+    .addOption(
+      new Option('--state <path>', 'judge against a file or folder, and contact no cluster (repeatable)')
+        .argParser((path, earlier: string[] = []) => [...earlier, path])
+        .conflicts(['kubeconfig', 'context']),
+    );
+  addClusterOptions(command);
+  return command
+    .option('--shutdown-delay <seconds>', 'how long to go on answering after SIGTERM', seconds, 5)
+    .addOption(
+      new Option('--log-level <level>', 'what to log').choices(['debug', 'info', 'warn', 'error']).default('info'),
+    )
+    .addHelpText('after', EXAMPLES)
+    .action(serve);
 }
