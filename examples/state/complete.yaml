@@ -1,0 +1,32 @@
+# The other files here hold every object of these kinds, so what is missing from them does not exist.
+# `kbguard snapshot` writes the same for a real cluster.
+apiVersion: kbguard.io/v1
+kind: Snapshot
+complete:
+  - Addon
+  - Cluster
+  - ClusterDefinition
+  - ClusterVersion
+  - ComponentDefinition
+  - ComponentVersion
+  - ConfigMap
+  - CSIDriver
+  - CSINode
+  - CSIStorageCapacity
+  - Deployment
+  - LimitRange
+  - Namespace
+  - Node
+  - NodePool
+  - PersistentVolume
+  - PersistentVolumeClaim
+  - Pod
+  - ResourceQuota
+  - RuntimeClass
+  - Service
+  - ServiceAccount
+  - ServiceDescriptor
+  - ShardingDefinition
+  - StorageClass
+  - VolumeAttachment
+items: []
