@@ -1,5 +1,34 @@
 import { Command } from 'commander';
+import { addJudgingOptions, namespaceArgument, versionArgument, type JudgingOptions } from './judging-options.js';
+
+export interface CheckOptions extends JudgingOptions {
+  kbcliVersion?: string;
+  allowEmpty?: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  kbguard check db.yaml                        the checks that need no cluster
+  kbguard check db.yaml --live                 every check, against the current cluster
+  kbguard check manifests/ --state state.json --output github
+  helm template db ./chart | kbguard check - --state state.json --namespace shop
+  kbcli cluster create mysql db --dry-run -o yaml | kbguard check - --live --kbcli-version auto
+
+Exit status: 0 passed, 1 a finding at or above --fail-on, 2 bad usage or input.`;
 
 export function checkCommand(): Command {
-  return new Command('check');
+  const command = new Command('check')
+    .description('Judge the Clusters and OpsRequests in manifests')
+    .argument('<path...>', 'files, folders, or - for standard input');
+  return addJudgingOptions(command)
+    .option('-n, --namespace <name>', 'for objects that name none (default: "default")', namespaceArgument)
+    .option('--kbcli-version <version>', 'the kbcli that made the manifests, or "auto" to ask it', (written) =>
+      written === 'auto' ? written : versionArgument(written),
+    )
+    .option('--allow-empty', 'pass when there is no Cluster or OpsRequest to check')
+    .addHelpText('after', EXAMPLES)
+    .action(async (paths: string[], options: CheckOptions) => {
+      const { runCheck } = await import('./run-check.js');
+      await runCheck(paths, options);
+    });
 }

@@ -1,15 +1,47 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
+import { Command, CommanderError } from 'commander';
+import { InputError, messageOf } from '../errors.js';
 import { version } from '../package-files.js';
 import { auditCommand } from './audit.js';
 import { certsCommand } from './certs.js';
 import { checkCommand } from './check.js';
 import { explainCommand } from './explain.js';
+import { complain } from './output.js';
 import { serveCommand } from './serve.js';
 import { snapshotCommand } from './snapshot.js';
 
-const program = new Command('kbguard').version(version());
+const EXAMPLES = `
+Examples:
+  kbguard check db.yaml --live                 judge a manifest against the current cluster
+  kbguard snapshot > state.json                save the cluster's state, for CI
+  kbguard check manifests/ --state state.json  judge a folder with no credentials
+  kbguard audit --live                         judge the Clusters that already exist
+  kbguard explain storage/class-exists         read about a rule
+
+Exit status: 0 passed, 1 a finding at or above --fail-on, 2 bad usage or input.`;
+
+const program = new Command('kbguard')
+  .description('Refuses a KubeBlocks Cluster that cannot work, at kubectl apply and in CI.')
+  .version(version())
+  .addHelpText('after', EXAMPLES)
+  .exitOverride();
 for (const command of [checkCommand, auditCommand, snapshotCommand, explainCommand, serveCommand, certsCommand]) {
-  program.addCommand(command());
+  program.addCommand(command().exitOverride());
 }
-await program.parseAsync();
+for (const command of program.commands) command.showHelpAfterError(`See: kbguard ${command.name()} --help`);
+
+// A reader such as `head` may leave early. The exit status still tells the result.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code === 'EPIPE') return;
+  complain(`cannot write to standard output: ${error.message}`);
+  process.exit(2);
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // Status 1 means a finding, so nothing else may end with it.
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+  if (error instanceof InputError) messageOf(error).split('\n').forEach(complain);
+  else if (!(error instanceof CommanderError)) console.error('kbguard: this is a fault in kbguard:', error);
+}

@@ -4,9 +4,9 @@ import { childPath, type ShapeProblem } from '../kubernetes/shape.js';
 import { keyOf, wordingOf, worthTelling } from '../manifests/schema-problems.js';
 import { packageFile } from '../package-files.js';
 import { RULES } from '../rules/index.js';
-import { nearestFirst } from '../text/nearest.js';
+import { nearestRule } from '../rules/nearest-rule.js';
 import { matchesWildcard } from '../text/wildcard.js';
-import type { Config } from './config.js';
+import { POLICIES, type Config } from './config.js';
 
 let validator: ValidateFunction | undefined;
 
@@ -27,21 +27,24 @@ function pathOf(error: ErrorObject, config: unknown): string {
   return path;
 }
 
-function* unknownRules({ rules, exceptions, skipAnnotation }: Config): Generator<ShapeProblem> {
-  const ids = RULES.map(({ id }) => id);
-  const unknown = (path: string, written: string) => {
-    const meant = ids.some((id) => id.startsWith(`${written}/`)) ? `${written}/*` : nearestFirst(written, ids)[0];
-    const fix = meant?.endsWith('*') && path.startsWith('rules') ? 'set it under policies.' : `did you mean ${meant}?`;
-    return { path, message: `names no rule: "${written}".`, fix: `${fix} "kbguard explain" lists the rules.` };
-  };
-  for (const id of Object.keys(rules))
-    if (!ids.some((known) => known === id)) yield unknown(childPath('rules', id), id);
+function unknownRule(path: string, written: string): ShapeProblem {
+  const fix = POLICIES.some((policy) => policy === written.replace(/\/\*$/, ''))
+    ? 'set a whole policy under "policies".'
+    : `write ${nearestRule(written)}, or another id that "kbguard explain" lists.`;
+  return { path, message: `names no rule: "${written}".`, fix };
+}
 
+function* unknownRules({ rules, exceptions, skipAnnotation }: Config): Generator<ShapeProblem> {
+  const ids: string[] = RULES.map(({ id }) => id);
+  for (const id of Object.keys(rules)) if (!ids.includes(id)) yield unknownRule(childPath('rules', id), id);
+
+  // These lists also take a policy's name, and patterns.
   const lists = exceptions.map(({ rules = [] }, index): [string, string[]] => [`exceptions[${index}].rules`, rules]);
   lists.push(['skipAnnotation.forbiddenRules', skipAnnotation.forbiddenRules]);
   for (const [path, patterns] of lists) {
     for (const [index, pattern] of patterns.entries()) {
-      if (!ids.some((id) => matchesWildcard(pattern, id))) yield unknown(childPath(path, index), pattern);
+      const covers = (id: string) => matchesWildcard(pattern, id) || id.startsWith(`${pattern}/`);
+      if (!ids.some(covers)) yield unknownRule(childPath(path, index), pattern);
     }
   }
 }

@@ -10,6 +10,12 @@ import { ClusterState } from './cluster-state.js';
 import { isKind, kindOf, KINDS, type Kind } from './kinds.js';
 import { readObject } from './read-object.js';
 
+export interface StateFiles {
+  state: ClusterState;
+  /** Where each Cluster is written, by `namespace/name`. */
+  clusterSources: Map<string, Manifest>;
+}
+
 const SNAPSHOT = { kind: 'Snapshot', apiVersions: ['kbguard.io/v1'] };
 
 /** A kind that rules do not read, or do not read yet, is passed over. A miswritten one would hide checks. */
@@ -59,7 +65,8 @@ function misspeltFields({ value }: Manifest): ShapeProblem[] {
   });
 }
 
-function addSnapshot(state: ClusterState, manifest: Manifest): void {
+function addSnapshot(files: StateFiles, manifest: Manifest): void {
+  const { state } = files;
   const { value: snapshot, problems } = read(section(SNAPSHOT_FIELDS), manifest.value);
   refuse(manifest, 'Snapshot', [...problems, ...misspeltFields(manifest)]);
   if (snapshot.takenAt !== undefined) state.takenAt = Math.min(snapshot.takenAt, state.takenAt ?? Infinity);
@@ -73,10 +80,10 @@ function addSnapshot(state: ClusterState, manifest: Manifest): void {
     for (const namespace of namespaces) state.mark(kind, 'known', { namespace });
   }
   const items = entriesOf(manifest, ['items'], snapshot.items ?? []).flatMap(unwrapLists);
-  for (const item of items.filter(isManifest)) addObject(state, item);
+  for (const item of items.filter(isManifest)) addObject(files, item);
 }
 
-function addObject(state: ClusterState, manifest: Manifest): void {
+function addObject({ state, clusterSources }: StateFiles, manifest: Manifest): void {
   const kind = kindOf(manifest.value);
   if (!kind) return;
   const { value, problems } = readObject(kind, manifest.value);
@@ -86,6 +93,7 @@ function addObject(state: ClusterState, manifest: Manifest): void {
   state.put(kind, value);
 
   const namespace = KINDS[kind].namespaced ? (value.metadata as { namespace?: string }).namespace : undefined;
+  if (kind === 'Cluster') clusterSources.set(`${namespace}/${name}`, manifest);
   // Nobody lists every CRD or ConfigMap, so one of them says nothing of the others.
   const byName = kind === 'CustomResourceDefinition' || kind === 'ConfigMap';
   const scope = { namespace, name: byName ? name : undefined };
@@ -103,15 +111,15 @@ function isState(manifest: Manifest): boolean {
 }
 
 /** Reads Snapshots and plain objects from files and folders. A later object replaces an earlier one of its name. */
-export async function loadState(paths: readonly string[]): Promise<ClusterState> {
-  const state = new ClusterState();
+export async function readStateFiles(paths: readonly string[]): Promise<StateFiles> {
+  const files: StateFiles = { state: new ClusterState(), clusterSources: new Map() };
   for (const path of paths) {
     const { documents, errors } = await readDocuments([path], STATE_FILE_BYTES);
     if (errors[0]) throw errors[0];
     const manifests = documents.flatMap(unwrapLists).filter(isManifest);
     for (const manifest of manifests) {
-      if (isSnapshot(manifest)) addSnapshot(state, manifest);
-      else if (kindOf(manifest.value)) addObject(state, manifest);
+      if (isSnapshot(manifest)) addSnapshot(files, manifest);
+      else if (kindOf(manifest.value)) addObject(files, manifest);
       else {
         const miss = nearMiss(manifest, [SNAPSHOT]);
         if (miss) throw miss;
@@ -122,5 +130,9 @@ export async function loadState(paths: readonly string[]): Promise<ClusterState>
       throw new InputError('holds no Snapshot and no Kubernetes object. Make one with: kbguard snapshot', path);
     }
   }
-  return state;
+  return files;
+}
+
+export async function loadState(paths: readonly string[]): Promise<ClusterState> {
+  return (await readStateFiles(paths)).state;
 }

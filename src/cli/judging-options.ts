@@ -1,0 +1,57 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { parseVersion } from '../kubeblocks/release.js';
+import type { Report } from '../reports/report.js';
+import type { ClusterOptions } from '../state/live/connection.js';
+import { parseDuration } from '../text/duration.js';
+import { addClusterOptions } from './cluster-options.js';
+
+const FORMATS = ['text', 'json', 'sarif', 'junit', 'github'] as const;
+
+/** What `check` and `audit` have in common. */
+export interface JudgingOptions extends ClusterOptions {
+  state?: string[];
+  live?: boolean;
+  config?: string;
+  namespace?: string;
+  kubeblocksVersion?: string;
+  output: (typeof FORMATS)[number];
+  failOn: Report['failOn'];
+  failOnSkipped?: boolean;
+  /** In seconds. */
+  maxSnapshotAge?: number;
+}
+
+export function versionArgument(written: string): string {
+  if (!parseVersion(written)) throw new InvalidArgumentError('Give a version such as 1.0.2.');
+  return written;
+}
+
+export function namespaceArgument(written: string): string {
+  if (/^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/.test(written)) return written;
+  throw new InvalidArgumentError('A namespace has at most 63 lower-case letters, digits and hyphens.');
+}
+
+function durationArgument(written: string): number {
+  const seconds = parseDuration(written);
+  if (seconds === undefined) throw new InvalidArgumentError('Give an age such as 7d, 12h or 30m.');
+  return seconds;
+}
+
+const appended = (path: string, paths: string[] = []) => [...paths, path];
+
+export function addJudgingOptions(command: Command): Command {
+  command
+    .option('--state <path>', 'a snapshot or Kubernetes objects, in a file or folder (repeatable)', appended)
+    .addOption(new Option('--live', 'read the state from the cluster').conflicts('state'));
+  return addClusterOptions(command)
+    .option('--config <path>', 'a configuration to lay over the defaults')
+    .option('--kubeblocks-version <version>', 'judge by this release, whatever the state says', versionArgument)
+    .addOption(new Option('-o, --output <format>', 'the format of the report').choices(FORMATS).default('text'))
+    .addOption(
+      new Option('--fail-on <action>', 'the least finding that gives exit status 1')
+        .choices(['deny', 'warn', 'never'])
+        .default('deny'),
+    )
+    .option('--fail-on-skipped', 'exit with status 2 if a check was skipped')
+    .option('--max-snapshot-age <age>', 'exit with status 2 if the snapshot is older, such as 7d', durationArgument);
+}

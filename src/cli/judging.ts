@@ -1,0 +1,67 @@
+// The steps that `check` and `audit` share: getting the state, and ending with a report.
+import type { Config } from '../config/config.js';
+import { InputError } from '../errors.js';
+import { errorLine, exitStatus, type Report, type Result } from '../reports/report.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import { readStateFiles, type StateFiles } from '../state/files.js';
+import { spokenDuration } from '../text/duration.js';
+import { listed } from '../text/phrases.js';
+import type { JudgingOptions } from './judging-options.js';
+import { complain, print, wantsColour } from './output.js';
+
+export async function stateFor(options: JudgingOptions, config: Config, schemas: boolean): Promise<StateFiles> {
+  if (!options.live) {
+    if ((options.kubeconfig ?? options.context) === undefined) return readStateFiles(options.state ?? []);
+    throw new InputError('--kubeconfig and --context need --live. Without it, no cluster is reached.');
+  }
+  const { connect } = await import('../state/live/connection.js');
+  const { listState } = await import('../state/live/list-state.js');
+  const { state, warnings } = await listState(await connect(options), { config, schemas });
+  warnings.forEach(complain);
+  return { state, clusterSources: new Map() };
+}
+
+function snapshotOf({ takenAt }: ClusterState): Report['snapshot'] {
+  if (takenAt === undefined) return undefined;
+  const ageSeconds = Math.max(0, Math.floor((Date.now() - takenAt) / 1000));
+  return { takenAt: new Date(takenAt).toISOString().replace('.000', ''), ageSeconds };
+}
+
+function* unmetDemands(options: JudgingOptions, results: Result[], snapshot: Report['snapshot']): Generator<string> {
+  const skipped = new Set(results.flatMap(({ skipped }) => skipped.map(({ rule }) => rule)));
+  if (options.failOnSkipped && skipped.size > 0) {
+    yield `--fail-on-skipped is set, and ${listed([...skipped])} ${skipped.size === 1 ? 'was' : 'were'} skipped.`;
+  }
+  if (options.maxSnapshotAge === undefined || options.live) return;
+  if (!snapshot) yield '--max-snapshot-age is set, but the state holds no Snapshot with a takenAt.';
+  else if (snapshot.ageSeconds > options.maxSnapshotAge) {
+    const [age, limit] = [snapshot.ageSeconds, options.maxSnapshotAge].map(spokenDuration);
+    yield `the snapshot is ${age} old, and --max-snapshot-age allows ${limit}. Take a new one with: kbguard snapshot`;
+  }
+}
+
+const WRITERS = {
+  text: async (report: Report) => (await import('../reports/text.js')).textReport(report, wantsColour()),
+  json: async (report: Report) => (await import('../reports/json.js')).jsonReport(report),
+  sarif: async (report: Report) => (await import('../reports/sarif.js')).sarifReport(report),
+  junit: async (report: Report) => (await import('../reports/junit.js')).junitReport(report),
+  github: async (report: Report) => (await import('../reports/github.js')).githubReport(report),
+};
+
+export type Outcome = Pick<Report, 'results' | 'errors' | 'passedOver' | 'assumedNamespace'>;
+
+export async function finish(
+  outcome: Outcome,
+  state: ClusterState,
+  config: Config,
+  options: JudgingOptions,
+): Promise<void> {
+  const snapshot = snapshotOf(state);
+  const unmet = [...unmetDemands(options, outcome.results, snapshot)].map((message) => new InputError(message));
+  const errors = [...outcome.errors, ...unmet];
+  const report: Report = { ...outcome, errors, snapshot, contact: config.contact, failOn: options.failOn };
+  process.exitCode = exitStatus(report);
+  print(await WRITERS[options.output](report));
+  // A report often goes to a file, and the log must still say why the run failed.
+  errors.map(errorLine).forEach(complain);
+}

@@ -1,0 +1,47 @@
+import { loadConfig } from '../config/load.js';
+import { judge } from '../engine/judge.js';
+import { InputError } from '../errors.js';
+import type { Cluster } from '../kubeblocks/cluster.js';
+import { resultOf } from '../reports/report.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import { nearest } from '../text/nearest.js';
+import type { JudgingOptions } from './judging-options.js';
+import { finish, stateFor } from './judging.js';
+
+const keyOf = ({ metadata }: Cluster) => `${metadata.namespace}/${metadata.name}`;
+
+/** An empty report must mean that there are no Clusters, not that they could not be seen. */
+function whyNoneAreSeen(state: ClusterState, namespace?: string): string | undefined {
+  const knowledge = state.knowledge('Cluster', { namespace });
+  if (knowledge === 'known') return undefined;
+  if (knowledge !== 'unknown') return 'the Clusters could not be listed, so there is nothing to audit.';
+  const flag = namespace ? `--namespace ${namespace}` : '--all-namespaces';
+  return `the state holds no Clusters${namespace ? ` of ${namespace}` : ''}. Take one that does: kbguard snapshot ${flag}`;
+}
+
+function missing(name: string, names: string[], namespace?: string): InputError {
+  const meant = nearest(name, names);
+  const hint = meant ? ` Did you mean "${meant}"?` : '';
+  return new InputError(`there is no Cluster "${name}"${namespace ? ` in ${namespace}` : ''}.${hint}`);
+}
+
+export async function runAudit(names: string[], options: JudgingOptions): Promise<void> {
+  if (!options.live && !options.state) throw new InputError('audit needs Clusters to judge: pass --live or --state.');
+  const config = await loadConfig(options.config);
+  const { state, clusterSources } = await stateFor(options, config, false);
+  const { namespace, kubeblocksVersion } = options;
+  const stored = state.list('Cluster', namespace).sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+  const unseen = stored.length === 0 && whyNoneAreSeen(state, namespace);
+  if (unseen) throw new InputError(unseen);
+
+  const storedNames = stored.map(({ metadata }) => metadata.name);
+  const errors = names
+    .filter((name) => !storedNames.includes(name))
+    .map((name) => missing(name, storedNames, namespace));
+  const chosen = stored.filter(({ metadata }) => names.length === 0 || names.includes(metadata.name));
+  const results = chosen.map((cluster) => {
+    const review = { object: { kind: 'Cluster', ...cluster }, namespace: 'default', audit: true, kubeblocksVersion };
+    return resultOf(judge(review, state, config), clusterSources.get(keyOf(cluster)));
+  });
+  await finish({ results, errors, passedOver: 0, assumedNamespace: 0 }, state, config, options);
+}
