@@ -1,7 +1,6 @@
 import { InputError } from '../errors.js';
 import { isRecord } from '../kubernetes/shape.js';
-import type { Document } from '../manifests/documents.js';
-import { parseDocuments } from '../manifests/documents.js';
+import { parseDocuments, type Document } from '../manifests/documents.js';
 import { CONFIG_FILE_BYTES } from '../manifests/limits.js';
 import { stepsOf } from '../manifests/paths.js';
 import { readText } from '../manifests/text.js';
@@ -46,15 +45,14 @@ export async function loadConfig(path?: string): Promise<Config> {
   restoreOff(overlay.policies);
   restoreOff(overlay.rules);
 
-  const config = overDefaults(overlay);
   const { mistakesIn } = await import('./mistakes.js');
-  const [first, ...others] = mistakesIn(config)
+  const [first, ...others] = mistakesIn(overlay)
     .map(
       ({ path: at, message, fix }) =>
         new InputError(`${at} ${message} Fix: ${fix}`, path, document.lineOf(stepsOf(at))),
     )
     .sort((a, b) => (a.line ?? 0) - (b.line ?? 0))
     .slice(0, MOST_MISTAKES);
-  if (!first) return config;
+  if (!first) return overDefaults(overlay);
   throw new InputError([first.message, ...others.map(({ located }) => located)].join('\n'), path, first.line);
 }

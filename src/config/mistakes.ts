@@ -5,15 +5,25 @@ import { keyOf, wordingOf, worthTelling } from '../manifests/schema-problems.js'
 import { packageFile } from '../package-files.js';
 import { RULES } from '../rules/index.js';
 import { nearestRule } from '../rules/nearest-rule.js';
+import { nearest } from '../text/nearest.js';
+import { listed } from '../text/phrases.js';
 import { matchesWildcard } from '../text/wildcard.js';
 import { POLICIES, type Config } from './config.js';
+import { overDefaults } from './defaults.js';
 
 let validator: ValidateFunction | undefined;
 
 function compile(): ValidateFunction {
   const schema = (file: string) => JSON.parse(readFileSync(packageFile(`#policies/${file}`), 'utf8')) as SchemaObject;
-  const ajv = new Ajv({ allErrors: true, verbose: true, strict: false, validateSchema: false, meta: false });
-  return ajv.compile(schema('config.schema.json'));
+  const ajv = new Ajv({
+    allErrors: true,
+    verbose: true,
+    strict: false,
+    validateSchema: false,
+    meta: false,
+    code: { optimize: false },
+  });
+  return ajv.addSchema(schema('engines.schema.json')).compile(schema('config.schema.json'));
 }
 
 function pathOf(error: ErrorObject, config: unknown): string {
@@ -60,12 +70,32 @@ function* impossibleDates({ exceptions }: Config): Generator<ShapeProblem> {
   }
 }
 
-/**
- * Checks a configuration after it is laid over the defaults. So a file may change one field of a shipped engine, but
- * an engine of its own must be whole.
- */
-export function mistakesIn(config: Config): ShapeProblem[] {
+/** A file may change one field of a shipped entry, but an entry of its own must be whole. */
+function* partialEntries(path: string, entries: Record<string, object>, shipped: object, required: string[]) {
+  for (const [key, entry] of Object.entries(entries)) {
+    const missing = required.filter((field) => !(field in entry));
+    if (missing.length === 0) continue;
+    const meant = nearest(key, Object.keys(shipped));
+    yield {
+      path: childPath(path, key),
+      message: `is not a shipped entry, so it needs ${listed(missing)}.`,
+      fix: meant ? `rename it to ${meant} to change that entry, or add what it lacks.` : 'add what it lacks.',
+    };
+  }
+}
+
+/** Checks a user's file as it is written, and then the configuration that it makes with the defaults. */
+export function mistakesIn(overlay: unknown): ShapeProblem[] {
   validator ??= compile();
-  if (validator(config)) return [...unknownRules(config), ...impossibleDates(config)];
-  return worthTelling(validator.errors ?? []).map((error) => ({ path: pathOf(error, config), ...wordingOf(error) }));
+  if (!validator(overlay)) {
+    return worthTelling(validator.errors ?? []).map((error) => ({ path: pathOf(error, overlay), ...wordingOf(error) }));
+  }
+  const [shipped, config] = [overDefaults(), overDefaults(overlay)];
+  const { sizeRanges } = config.storage;
+  return [
+    ...partialEntries('engines', config.engines, shipped.engines, ['definitions']),
+    ...partialEntries('storage.sizeRanges', sizeRanges, shipped.storage.sizeRanges, ['title', 'provisioners']),
+    ...unknownRules(config),
+    ...impossibleDates(config),
+  ];
 }

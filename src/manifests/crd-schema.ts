@@ -65,6 +65,7 @@ function ownRules(schema: Schema): Schema {
   );
   if (schema.exclusiveMinimum === true) rules.exclusiveMinimum = schema.minimum;
   if (schema.exclusiveMaximum === true) rules.exclusiveMaximum = schema.maximum;
+  if (String(schema.pattern).includes('[KMGTPE]i')) rules.title = 'a quantity such as 500m, 512Mi or 2Gi';
   if (schema.format === 'date-time') {
     rules.pattern ??= String.raw`^\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:\d\d)$`;
     rules.title = 'a time such as 2026-01-31T08:00:00Z';
@@ -152,12 +153,8 @@ class Walk {
 
 /** The object as the API server would pass it to a webhook, and what it would refuse or drop. `written` is not changed. */
 export function applySchema(schema: Schema, written: unknown): { object: unknown; problems: ShapeProblem[] } {
-  let root = roots.get(schema);
   // The API server ignores the status in a manifest.
-  root ??= { ...schema, properties: { ...schema.properties, ...OBJECT_FIELDS, status: OPEN } };
-  roots.set(schema, root);
+  const root = { ...schema, properties: { ...schema.properties, ...OBJECT_FIELDS, status: OPEN } };
   const walk = new Walk();
   return { object: walk.value(root, written, ''), problems: walk.problems };
 }
-
-const roots = new WeakMap<Schema, Schema>();

@@ -11,6 +11,11 @@ export interface Input {
 
 const DATA_FILE = /\.(?:ya?ml|json)$/i;
 
+/** kbcli prints notices above its manifest, on the same stream. Their lines stay, empty, to keep the numbering. */
+function withoutNotices(text: string): string {
+  return text.replace(/^(?:(?:Info|Warning): .*\n)+/i, (notices) => notices.replace(/.+/g, ''));
+}
+
 function* filesUnder(folder: string, errors: InputError[], visited = new Set<string>()): Generator<string> {
   try {
     // A link can lead back to a folder above.
@@ -46,7 +51,8 @@ export async function readDocuments(paths: readonly string[], fileBytes: number)
       if (seen.has(resolve(file))) continue;
       seen.add(resolve(file));
       try {
-        const { documents, errors } = parseDocuments(file, await readText(file, fileBytes));
+        const text = await readText(file, fileBytes);
+        const { documents, errors } = parseDocuments(file, file === STANDARD_INPUT ? withoutNotices(text) : text);
         for (const document of documents) input.documents.push(document);
         for (const error of errors) input.errors.push(error);
       } catch (error) {

@@ -51,7 +51,7 @@ function notAmong(choices: unknown[], value: unknown): Wording {
 }
 
 function outOfBounds(keyword: string, limit: number, value: unknown): Wording {
-  const bound = `${keyword.startsWith('min') ? 'at least' : 'at most'}`;
+  const bound = keyword.startsWith('min') ? 'at least' : 'at most';
   const [size, allowed] =
     typeof value === 'string'
       ? [[...value].length, counted(limit, 'character')]
@@ -59,10 +59,13 @@ function outOfBounds(keyword: string, limit: number, value: unknown): Wording {
   return { message: `must have ${bound} ${allowed}, but has ${size}.`, fix: `give it ${bound} ${allowed}.` };
 }
 
-/** For an error of a validator compiled with `verbose`. A `title` beside a pattern says what the pattern means. */
+/** For an error of a validator compiled with `verbose`. A `title` says in words what a pattern or range allows. */
 export function wordingOf({ keyword, params, data, parentSchema, message }: ErrorObject): Wording {
   const { type, allowedValues, allowedValue, limit, pattern, additionalProperty } = params as Record<string, unknown>;
   const { title, properties = {} } = parentSchema as { title?: string; properties?: object };
+  if (title && ['pattern', 'minimum', 'maximum'].includes(keyword)) {
+    return { message: `must be ${title}, but is ${shown(data)}.`, fix: 'write it in that form.' };
+  }
   switch (keyword) {
     case 'additionalProperties':
       return unknownField(String(additionalProperty), Object.keys(properties));
@@ -74,9 +77,10 @@ export function wordingOf({ keyword, params, data, parentSchema, message }: Erro
     case 'const':
       return notAmong((allowedValues ?? [allowedValue]) as unknown[], data);
     case 'pattern':
-      return title
-        ? { message: `must be ${title}, but is ${shown(data)}.`, fix: 'write it in that form.' }
-        : { message: `${shown(data)} does not match the pattern ${String(pattern)}.`, fix: 'write a value that does.' };
+      return {
+        message: `${shown(data)} does not match the pattern ${String(pattern)}.`,
+        fix: 'write a value that does.',
+      };
     case 'minLength':
     case 'maxLength':
     case 'minItems':
@@ -84,6 +88,12 @@ export function wordingOf({ keyword, params, data, parentSchema, message }: Erro
     case 'minProperties':
     case 'maxProperties':
       return outOfBounds(keyword, Number(limit), data);
+    case 'minimum':
+    case 'maximum':
+      return {
+        message: `must be at ${keyword === 'minimum' ? 'least' : 'most'} ${Number(limit)}, but is ${shown(data)}.`,
+        fix: `${keyword === 'minimum' ? 'raise' : 'lower'} it.`,
+      };
     default:
       return { message: `${message}, but is ${shown(data)}.`, fix: 'change the value.' };
   }
