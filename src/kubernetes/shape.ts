@@ -1,6 +1,7 @@
 // A shape reads the part of an untrusted object that kbguard uses. One declaration gives the type, drops every other
 // field, treats null as absent (as the API server does) and reports values of the wrong type.
 import { BoundedCache } from '../bounded-cache.js';
+import { sameData } from '../same-data.js';
 import { isQuantity, type Quantity } from './quantity.js';
 
 export interface ShapeProblem {
@@ -148,9 +149,12 @@ export function section<F extends Fields>(fields: F): Shape<RecordOf<F>> {
 /** Equal values become one object, which nobody may change: the pods of a workload then cost little each. */
 export function shared<T>(shape: Shape<T | undefined>): Shape<T | undefined> {
   const seen = new BoundedCache<T>(4096);
+  let last: T | undefined;
   return (value, trail) => {
     const result = shape(value, trail);
-    return result === undefined ? undefined : seen.get(JSON.stringify(result), () => result);
+    if (result === undefined) return undefined;
+    // Lists are sorted by name, so the pods of a workload come one after another.
+    return sameData(result, last) ? last : (last = seen.get(JSON.stringify(result), () => result));
   };
 }
 

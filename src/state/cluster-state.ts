@@ -1,4 +1,5 @@
 import type { Cluster } from '../kubeblocks/cluster.js';
+import { sameData } from '../same-data.js';
 import { Coverage, type Knowledge, type Scope } from './coverage.js';
 import { KINDS, type Kind, type ObjectOf } from './kinds.js';
 
@@ -96,7 +97,7 @@ export class ClusterState {
     if (!group) store.objects.set(namespace, (group = new Map<string, Stored>()));
     const before = group.get(metadata.name) as ObjectOf<K> | undefined;
     // Most watch events change only fields that were trimmed away, and must not cost a rebuilt view.
-    if (before && JSON.stringify(before) === JSON.stringify(object)) return before;
+    if (before && sameData(before, object)) return before;
     group.set(metadata.name, object);
     store.changes++;
     for (const [index, view] of store.indexes) {
