@@ -2,7 +2,9 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { InputError } from '../../errors.js';
 import { isRecord } from '../../kubernetes/shape.js';
+import { parseJson } from '../../text/json.js';
 import type { Connection, Reply } from './connection.js';
+import { parsePage } from './page.js';
 import { describe, isCustom, pathOf, type Selection } from './selections.js';
 
 export const FORBIDDEN = 403;
@@ -10,8 +12,8 @@ export const NOT_FOUND = 404;
 export const GONE = 410;
 
 const PAGE_SIZE = 500;
-/** Parsing a page cannot be interrupted, so pages are small for large objects and while reviews are being answered. */
-const SMALL_PAGE_SIZE = 50;
+/** Definitions are some ten times the size of a pod. */
+const CUSTOM_PAGE_SIZE = 50;
 const LIST_ATTEMPTS = 3;
 
 /** An object as the API server sends it. */
@@ -48,36 +50,27 @@ export async function serverVersion(connection: Connection, signal?: AbortSignal
   return status === 200 && isRecord(body) && typeof body.gitVersion === 'string' ? body.gitVersion : undefined;
 }
 
-interface Page {
-  items: ApiObject[] | null;
-  metadata: { continue?: string; resourceVersion: string };
+async function fetchPage(connection: Connection, selection: Selection, token?: string, signal?: AbortSignal) {
+  const limit = String(isCustom(selection.kind) ? CUSTOM_PAGE_SIZE : PAGE_SIZE);
+  const response = await connection.open(pathOf(selection, { limit, ...(token && { continue: token }) }), signal);
+  if (response.statusCode !== 200) throw new ApiError(await connection.read(response), `list ${describe(selection)}`);
+  const page = parsePage<ApiObject>(await connection.readBytes(response));
+  if (!page) throw new InputError(`${connection.server} does not answer as a Kubernetes API server does.`);
+  return page;
 }
 
-interface ListOptions {
-  signal?: AbortSignal;
-  /** Slower, but it never holds up other work for long. */
-  gently?: boolean;
-}
-
-async function listOnce(connection: Connection, selection: Selection, sink: Sink, { signal, gently }: ListOptions) {
-  const limit = String(gently || isCustom(selection.kind) ? SMALL_PAGE_SIZE : PAGE_SIZE);
-  const ask = (token?: string) =>
-    connection.open(pathOf(selection, { limit, ...(token && { continue: token }) }), signal);
+async function listOnce(connection: Connection, selection: Selection, sink: Sink, signal?: AbortSignal) {
   sink.beginList();
-  for (let asked = ask(); ;) {
-    const reply = await connection.read(await asked);
-    if (reply.status !== 200) throw new ApiError(reply, `list ${describe(selection)}`);
-    if (!isRecord(reply.body) || !isRecord(reply.body.metadata)) {
-      throw new InputError(`${connection.server} does not answer as a Kubernetes API server does.`);
-    }
-    const { items, metadata } = reply.body as unknown as Page;
-    if (metadata.continue) {
-      // The server prepares the next page while this one is stored. A failure is met on the next round.
-      (asked = ask(metadata.continue)).catch(() => undefined);
+  let next = fetchPage(connection, selection, undefined, signal);
+  for (;;) {
+    const { metadata, batches } = await next;
+    // The server prepares the next page while this one is stored. A failure is met on the next round.
+    if (metadata.continue) (next = fetchPage(connection, selection, metadata.continue, signal)).catch(() => undefined);
+    for (const batch of batches) {
       await yieldToOthers();
+      signal?.throwIfAborted();
+      for (const item of batch) sink.put(item);
     }
-    signal?.throwIfAborted();
-    for (const item of items ?? []) sink.put(item);
     if (metadata.continue) continue;
     sink.endList();
     return metadata.resourceVersion;
@@ -85,10 +78,10 @@ async function listOnce(connection: Connection, selection: Selection, sink: Sink
 }
 
 /** Lists a selection page by page, and gives the resource version to watch from. */
-export async function list(connection: Connection, selection: Selection, sink: Sink, options: ListOptions = {}) {
+export async function list(connection: Connection, selection: Selection, sink: Sink, signal?: AbortSignal) {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await listOnce(connection, selection, sink, options);
+      return await listOnce(connection, selection, sink, signal);
     } catch (error) {
       // The continue token has expired. Going on from a newer one would miss changes to the pages already read.
       if (!hasStatus(error, GONE) || attempt === LIST_ATTEMPTS) throw error;
@@ -99,6 +92,11 @@ export async function list(connection: Connection, selection: Selection, sink: S
 export interface WatchEvent {
   type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
   object: ApiObject;
+}
+
+interface WatchError {
+  type: 'ERROR';
+  object: { code: number };
 }
 
 interface WatchOptions {
@@ -126,20 +124,12 @@ export async function watch(connection: Connection, selection: Selection, option
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? '';
     for (const line of lines.filter(Boolean)) {
-      const event = parseEvent(line);
+      const event = parseJson(line) as WatchEvent | WatchError | undefined;
+      if (!event) throw new Error('the watch sent an event that is not JSON');
       if (event.type === 'ERROR') throw new ApiError({ status: event.object.code, body: event.object }, action);
       onEvent(event);
     }
     // A backlog of events must not keep reviews waiting.
     await yieldToOthers();
-  }
-}
-
-function parseEvent(line: string): WatchEvent | { type: 'ERROR'; object: { code: number } } {
-  try {
-    return JSON.parse(line) as WatchEvent;
-  } catch {
-    // The parser's message quotes the line, which may hold an env value.
-    throw new Error('the watch sent an event that is not JSON');
   }
 }

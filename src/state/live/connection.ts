@@ -1,8 +1,10 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, messageOf } from '../../errors.js';
 import { version } from '../../package-files.js';
+import { parseJson } from '../../text/json.js';
 import { Credentials, type Transport } from './credentials.js';
 import { loadKubeconfig, type ClusterOptions } from './kubeconfig.js';
 
@@ -63,12 +65,15 @@ export class Connection {
   }
 
   async read(response: IncomingMessage): Promise<Reply> {
+    const content = (await this.readBytes(response)).toString();
+    return { status: response.statusCode ?? 0, body: parseJson(content) ?? content };
+  }
+
+  async readBytes(response: IncomingMessage): Promise<Buffer> {
+    const chunks: Buffer[] = [];
     try {
-      const chunks: Buffer[] = [];
-      for await (const chunk of response) chunks.push(chunk as Buffer);
-      const content = Buffer.concat(chunks).toString();
-      const isJson = content !== '' && response.headers['content-type']?.includes('json');
-      return { status: response.statusCode ?? 0, body: isJson ? JSON.parse(content) : content };
+      await finished(response.on('data', (chunk: Buffer) => chunks.push(chunk)));
+      return Buffer.concat(chunks.splice(0));
     } catch (error) {
       throw this.#explain(error);
     }

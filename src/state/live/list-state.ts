@@ -122,7 +122,7 @@ class Lister {
 
   async #list(selection: Selection, sink: Sink): Promise<boolean> {
     try {
-      await list(this.connection, selection, sink, { signal: this.signal });
+      await list(this.connection, selection, sink, this.signal);
       return true;
     } catch (error) {
       if (hasStatus(error, FORBIDDEN)) return false;

@@ -16,12 +16,8 @@ function ownerOf(kind: Kind, { metadata }: Identified): string {
   return kind === 'Cluster' ? APPS_V1 : APPS_V1ALPHA1;
 }
 
-/** The apiVersion that an object of a kind with two operators was read in. */
-export function versionRead(selections: readonly Selection[], object: Identified): Selection | undefined {
-  return selections.find((selection) => supplies(selection, object));
-}
-
-function supplies(selection: Selection, object: Identified): boolean {
+/** Whether an object of the selection's kind and namespace is the selection's to keep. */
+export function supplies(selection: Selection, object: Identified): boolean {
   if (selection.name && selection.name !== object.metadata.name) return false;
   return !selection.ownedOnly || ownerOf(selection.kind, object) === apiVersionOf(selection);
 }

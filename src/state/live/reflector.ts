@@ -80,12 +80,10 @@ export class Reflector {
 
   async #list(): Promise<string> {
     const { connection, timing } = this.context;
-    const { status } = this.health;
     const late = () => this.#report({ status: 'stale', reason: `listing again takes more than ${timing.relist} s` });
-    const timer = status === 'known' ? setTimeout(late, timing.relist * 1000) : undefined;
+    const timer = this.health.status === 'known' ? setTimeout(late, timing.relist * 1000) : undefined;
     try {
-      const options = { signal: this.#stopped.signal, gently: status !== 'pending' };
-      this.#resourceVersion = await list(connection, this.selection, this.sink, options);
+      this.#resourceVersion = await list(connection, this.selection, this.sink, this.#stopped.signal);
     } finally {
       clearTimeout(timer);
     }

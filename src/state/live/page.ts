@@ -1,0 +1,45 @@
+// A page of a list is megabytes of JSON. Parsed a few items at a time, it never holds up a review, and what the
+// shapes drop is collected while that is still cheap.
+import { isRecord } from '../../kubernetes/shape.js';
+import { parseJson } from '../../text/json.js';
+
+const BATCH_BYTES = 64 * 1024;
+const ITEMS = '"items":[';
+
+export interface Page<Item> {
+  metadata: { continue?: string; resourceVersion: string };
+  batches: Iterable<Item[]>;
+}
+
+/**
+ * Guesses where items end, from how the first one starts. The guess is safe: text from the start of an item parses
+ * as a list only if it ends where an item does.
+ */
+function* batchesOf<Item>(items: Buffer): Generator<Item[]> {
+  const boundary = `},${items.toString('utf8', 0, items.indexOf(':') + 1)}`;
+  const parse = (start: number, end?: number) => parseJson(`[${items.toString('utf8', start, end)}]`);
+  let start = 0;
+  for (;;) {
+    const end = items.indexOf(boundary, start + BATCH_BYTES) + 1;
+    const batch = end > 0 && parse(start, end);
+    if (!batch) break;
+    yield batch as Item[];
+    start = end + 1;
+  }
+  const rest = parse(start);
+  if (!rest) throw new Error('a page of the list is not JSON');
+  yield rest as Item[];
+}
+
+/** Undefined if the body is not a list. */
+export function parsePage<Item>(body: Buffer): Page<Item> | undefined {
+  const start = body.indexOf(ITEMS) + ITEMS.length;
+  const end = body.lastIndexOf(']');
+  // Built-in kinds have their items last. Any other layout is parsed in one piece.
+  const itemsLast = start >= ITEMS.length && body.toString('utf8', end).trim() === ']}';
+  const header = itemsLast && parseJson(`${body.toString('utf8', 0, start)}]}`);
+  const page = isRecord(header) && header.metadata ? header : parseJson(body.toString());
+  if (!isRecord(page) || !isRecord(page.metadata)) return undefined;
+  const batches = page === header ? batchesOf<Item>(body.subarray(start, end)) : [(page.items ?? []) as Item[]];
+  return { metadata: page.metadata as Page<Item>['metadata'], batches };
+}
