@@ -1,5 +1,46 @@
-import { Command } from 'commander';
+import { pipeline } from 'node:stream/promises';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { addClusterOptions } from './cluster-options.js';
+
+interface SnapshotOptions {
+  kubeconfig?: string;
+  context?: string;
+  config?: string;
+  namespace?: string[];
+  allNamespaces?: boolean;
+}
+
+const EXAMPLES = `
+By default a snapshot holds the cluster-scoped kinds, the operator's settings and
+the Cluster and OpsRequest schemas. It holds no Secret, and env values are hashed.
+
+Examples:
+  kbguard snapshot > state.json
+  kbguard snapshot --namespace shop --namespace search > state.json
+  kbguard snapshot --context production --all-namespaces > state.json
+  kbguard check manifests/ --state state.json`;
+
+function addNamespace(name: string, earlier: string[] = []): string[] {
+  if (/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(name)) return [...earlier, name];
+  throw new InvalidArgumentError('A namespace has lower-case letters, digits and "-". Repeat the flag for several.');
+}
+
+async function printSnapshot(options: SnapshotOptions): Promise<void> {
+  const { loadConfig } = await import('../config/load.js');
+  const { connect } = await import('../state/live/connection.js');
+  const { formatSnapshot, takeSnapshot } = await import('../state/snapshot.js');
+  const config = await loadConfig(options.config);
+  const namespaces = options.allNamespaces ? undefined : (options.namespace ?? []);
+  const { snapshot, warnings } = await takeSnapshot(await connect(options), config, namespaces);
+  for (const warning of warnings) process.stderr.write(`kbguard: warning: ${warning}\n`);
+  await pipeline(formatSnapshot(snapshot), process.stdout);
+}
 
 export function snapshotCommand(): Command {
-  return new Command('snapshot');
+  const command = new Command('snapshot')
+    .description("print the live cluster's state as JSON, for --state")
+    .option('-n, --namespace <name>', "add a namespace's pods, claims, quotas and Clusters (repeatable)", addNamespace)
+    .addOption(new Option('-A, --all-namespaces', 'add those of every namespace').conflicts('namespace'))
+    .option('--config <path>', "configuration file, for the operator's namespaces and the env values that rules read");
+  return addClusterOptions(command).addHelpText('after', EXAMPLES).action(printSnapshot);
 }

@@ -1,0 +1,62 @@
+// What a snapshot takes out of an object, beyond what its shape has already dropped.
+import { load } from 'js-yaml';
+import type { Cluster } from '../kubeblocks/cluster.js';
+import { OPERATOR_SETTINGS, type CustomResourceDefinition } from '../kubernetes/objects.js';
+import { isRecord } from '../kubernetes/shape.js';
+import type { Kind, ObjectOf } from './kinds.js';
+import { AUTOSCALER_STATUS, isCustom } from './live/selections.js';
+import { concealCluster, concealDefinition } from './snapshot-env.js';
+
+const SCHEMAS_BY_NAME = ['properties', 'patternProperties', 'definitions'];
+const SCHEMAS = ['items', 'additionalItems', 'additionalProperties', 'allOf', 'anyOf', 'oneOf', 'not'];
+
+const mapValues = (record: Record<string, unknown>, change: (value: unknown, key: string) => unknown) =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+
+/** It follows the keywords that hold schemas, since a property or a default's field may be named `description` too. */
+function withoutDescriptions(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(withoutDescriptions);
+  if (!isRecord(schema)) return schema;
+  const lean = mapValues(schema, (value, keyword) => {
+    if (SCHEMAS_BY_NAME.includes(keyword) && isRecord(value)) return mapValues(value, withoutDescriptions);
+    return SCHEMAS.includes(keyword) ? withoutDescriptions(value) : value;
+  });
+  delete lean.description;
+  return lean;
+}
+
+function leanCrd(crd: CustomResourceDefinition): object {
+  const versions = crd.spec.versions?.map((version) => ({
+    ...version,
+    schema: version.schema && { openAPIV3Schema: withoutDescriptions(version.schema.openAPIV3Schema) },
+  }));
+  return { ...crd, spec: { ...crd.spec, versions } };
+}
+
+const UNREADABLE_SETTINGS = '[not valid YAML';
+
+function onlyKnownSettings(file: string): string {
+  let settings: unknown;
+  try {
+    settings = load(file, { json: true });
+  } catch {
+    return UNREADABLE_SETTINGS;
+  }
+  // The operator ignores the case of its keys.
+  const isKnown = ([key]: [string, unknown]) => OPERATOR_SETTINGS.includes(key.toUpperCase().replaceAll('-', '_'));
+  return JSON.stringify(Object.fromEntries(Object.entries(isRecord(settings) ? settings : {}).filter(isKnown)));
+}
+
+function leanConfigMap({ metadata, data }: ObjectOf<'ConfigMap'>): object {
+  const file = data?.['config.yaml'];
+  if (file === undefined || metadata.name === AUTOSCALER_STATUS.name) return { metadata };
+  return { metadata, data: { 'config.yaml': onlyKnownSettings(file) } };
+}
+
+/** An object as it is safe to commit. `kept` names the env variables whose values rules read. */
+export function snapshotItem(kind: Kind, object: object, kept: ReadonlySet<string>): object {
+  if (kind === 'CustomResourceDefinition') return leanCrd(object as CustomResourceDefinition);
+  if (kind === 'ConfigMap') return leanConfigMap(object as ObjectOf<'ConfigMap'>);
+  if (kind === 'Cluster') return concealCluster(object as Cluster, kept);
+  return isCustom(kind) ? concealDefinition(object, kept) : object;
+}
