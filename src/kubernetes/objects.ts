@@ -88,7 +88,16 @@ export const storageClass = section({
   metadata: section({ name, creationTimestamp: text, annotations: map(text, DEFAULT_CLASS_ANNOTATIONS) }),
   provisioner: name,
   // Only those that tell the kind of disk; others can name secrets or hosts.
-  parameters: map(text, ['type', 'diskType', 'protocol', 'skuName', 'replication-type', 'fsType']),
+  parameters: map(text, [
+    'type',
+    'diskType',
+    'protocol',
+    'skuName',
+    'replication-type',
+    'fsType',
+    'csi.storage.k8s.io/fstype',
+    'performanceLevel',
+  ]),
   volumeBindingMode: withDefault(text, 'Immediate'),
   allowVolumeExpansion: flag,
   allowedTopologies: list(record({ matchLabelExpressions: list(record({ key: name, values: texts })) })),
