@@ -63,7 +63,35 @@ scheduling:
 storage:
   # A claim that has had a node for this long and still has no volume shows that its provisioner does not deliver.
   stuckAfterMinutes: 5
-  sizeRanges: {}
+  # The sizes that provisioners accept. Of the entries that match a class, the last counts. `*` is any text.
+  sizeRanges:
+    alibaba:
+      title: Alibaba Cloud disks
+      provisioners: &alibaba [diskplugin.csi.alibabacloud.com, alicloud/disk]
+      min: 20Gi
+      max: 64Ti
+      basis: The ECS API's range for ESSD PL1, the default; ultra disks and standard SSDs start there too.
+    alibaba-entry:
+      { title: ESSD Entry disks, provisioners: *alibaba, parameters: { type: ['*cloud_essd_entry*'] }, min: 10Gi }
+    alibaba-pl0:
+      { title: ESSD PL0 disks, provisioners: *alibaba, parameters: { performanceLevel: ['*PL0*'] }, max: 64Ti }
+    alibaba-auto:
+      { title: ESSD AutoPL disks, provisioners: *alibaba, parameters: { type: ['*cloud_auto*'] }, max: 64Ti }
+    tencent:
+      title: Tencent CBS disks
+      provisioners: [com.tencent.cloud.csi.cbs, cloud.tencent.com/qcloud-cbs]
+      min: 10Gi
+      max: 32000Gi
+      basis: The range that the driver's own error gives. Some disk types start higher.
+    aws-hdd:
+      title: EBS hard disks
+      provisioners: &aws [ebs.csi.aws.com, ebs.csi.eks.amazonaws.com, kubernetes.io/aws-ebs]
+      parameters: { type: [st1, sc1] }
+      min: 125Gi
+      max: 16Ti
+      basis: The EC2 API's range, as for the two below.
+    aws-io: { title: EBS io1 and io2 disks, provisioners: *aws, parameters: { type: [io1, io2] }, min: 4Gi, max: 64Ti }
+    aws-gp2: { title: EBS gp2 disks, provisioners: *aws, parameters: { type: [gp2] }, max: 16Ti }
 
 # Waivers by rule, namespace, name, labels or user, each with a reason.
 exceptions: []

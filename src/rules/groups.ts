@@ -33,10 +33,15 @@ export function distinct(findings: Iterable<Finding>): Finding[] {
   return [...byKey.values()];
 }
 
-/** The members of the workload that a group is part of: its own pods and those of the other instance templates. */
-export function membersOf({ component, group }: Running): number {
-  const [workload = ''] = group.workloads;
-  return component.groups.reduce((sum, other) => sum + (other.workloads.includes(workload) ? other.replicas : 0), 0);
+/** The pods of the workload that `group` is part of: its own and those of the other instance templates. */
+export function membersOf(groups: PodGroup[], group = groups[0]): number {
+  const workload = group?.workloads[0] ?? '';
+  return groups.reduce((sum, other) => sum + (other.workloads.includes(workload) ? other.replicas : 0), 0);
+}
+
+/** The field that sets that number. */
+export function replicasPath({ component, group }: Running): string {
+  return group.template ? `${component.path}.replicas` : group.paths.replicas;
 }
 
 /** The same component's groups in the stored Cluster. */

@@ -1,3 +1,16 @@
 import type { Rule } from '../rule.js';
+import { evenQuorum } from './even-quorum.js';
+import { knownIssue } from './known-issue.js';
+import { oceanbaseTenant } from './oceanbase-tenant.js';
+import { oceanbaseZones } from './oceanbase-zones.js';
+import { peerDeadlock } from './peer-deadlock.js';
+import { recommendedSize } from './recommended-size.js';
 
-export const engineRules: Rule[] = [];
+export const engineRules: Rule[] = [
+  peerDeadlock,
+  oceanbaseZones,
+  oceanbaseTenant,
+  knownIssue,
+  evenQuorum,
+  recommendedSize,
+];

@@ -1,3 +1,28 @@
 import type { Rule } from '../rule.js';
+import { classChange } from './class-change.js';
+import { classExists } from './class-exists.js';
+import { driverAbsent } from './driver-absent.js';
+import { emptyDir } from './empty-dir.js';
+import { expansion } from './expansion.js';
+import { immediateBinding } from './immediate-binding.js';
+import { leftoverClaims } from './leftover-claims.js';
+import { nfs } from './nfs.js';
+import { shrink } from './shrink.js';
+import { sizeRange } from './size-range.js';
+import { stuckClaims } from './stuck-claims.js';
+import { unmountedClaim } from './unmounted-claim.js';
 
-export const storageRules: Rule[] = [];
+export const storageRules: Rule[] = [
+  classExists,
+  shrink,
+  expansion,
+  classChange,
+  driverAbsent,
+  stuckClaims,
+  immediateBinding,
+  sizeRange,
+  emptyDir,
+  unmountedClaim,
+  leftoverClaims,
+  nfs,
+];

@@ -1,0 +1,43 @@
+import type { KnownIssue } from '../../config/engines.js';
+import { unitsOf } from '../../kubernetes/quantity.js';
+import { matchesWildcard } from '../../text/wildcard.js';
+import { distinct, hasStarted } from '../groups.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+import { claimUses } from '../storage/claims.js';
+import { formatsExt4 } from '../storage/provisioners.js';
+import { knownGroups, type KnownGroup } from './recognise.js';
+
+/** The field that brings the issue about, if all its conditions hold. */
+function trigger(issue: KnownIssue, { component, group, role }: KnownGroup, context: RuleContext): string | undefined {
+  if (!issue.definitions.some((pattern) => matchesWildcard(pattern, role.name))) return undefined;
+  let path = component.path;
+  if (issue.memoryAbove !== undefined) {
+    if (unitsOf(group.resources?.limits?.memory) <= unitsOf(issue.memoryAbove)) return undefined;
+    path = group.paths.resource('limits', 'memory');
+  }
+  if (issue.freshDisk !== undefined) {
+    const use = claimUses(context).find((entry) => entry.group === group && entry.claim.name === issue.freshDisk);
+    if (!use || (use.fresh === 0 && hasStarted(context.previous))) return undefined;
+    if (use.claim.storageClass && !formatsExt4(use.claim.storageClass)) return undefined;
+    path = use.claim.path;
+  }
+  return path;
+}
+
+function* findings(context: RuleContext): Iterable<Finding> {
+  for (const entry of knownGroups(context)) {
+    const { component, role } = entry;
+    for (const [subject, issue] of Object.entries(role.engine.knownIssues ?? {})) {
+      const path = trigger(issue, entry, context);
+      if (path === undefined) continue;
+      const message = `Known issue for "${component.name}": ${issue.message}`;
+      yield { component: component.name, subject, path, message, fix: issue.fix, doubt: role.doubt };
+    }
+  }
+}
+
+export const knownIssue: Rule = {
+  id: 'engine/known-issue',
+  action: 'warn',
+  check: (context) => distinct(findings(context)),
+};

@@ -1,0 +1,49 @@
+import { counted } from '../../text/phrases.js';
+import { distinct, groupsBefore, hasStarted, membersOf, replicasPath } from '../groups.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+import { observers, variable } from './oceanbase.js';
+
+const DEFAULT_ZONES = 3;
+
+function* findings(context: RuleContext): Iterable<Finding> {
+  const { previous } = context;
+  for (const observer of observers(context)) {
+    const { component, group, role, addon } = observer;
+    const written = variable(observer, 'ZONE_COUNT');
+    if (written === undefined) continue;
+    const members = membersOf(component.groups, group);
+    const zones = written === '' ? DEFAULT_ZONES : Number(written);
+    if (!/^\d*$/.test(written) || zones === 0) {
+      yield {
+        component: component.name,
+        subject: 'ZONE_COUNT',
+        path: group.env.get('ZONE_COUNT')?.path ?? component.path,
+        message: `ZONE_COUNT of "${component.name}" is not a positive whole number, so no OceanBase pod can tell its zone and none bootstraps.`,
+        fix: `set ZONE_COUNT to ${Math.min(members, DEFAULT_ZONES)}.`,
+        doubt: role.doubt,
+      };
+    } else if (members < zones) {
+      const bootstrapped = hasStarted(previous) && groupsBefore(previous, component).length > 0;
+      const waits = (addon === '0.8' || addon === '0.9') && !bootstrapped;
+      const path = replicasPath(observer);
+      yield {
+        component: component.name,
+        subject: 'replicas',
+        path,
+        message:
+          `"${component.name}" has ${counted(members, 'replica')} for ${zones} OceanBase zones (ZONE_COUNT${written ? '' : ', by default'}). ` +
+          (waits ? 'The addon waits for ever for a pod in each zone.' : 'Some zones would have no server.'),
+        fix: `set replicas to ${zones}${bootstrapped ? '' : `, or ZONE_COUNT to ${members}`}.`,
+        suggestion: { path, value: zones },
+        excess: zones - members,
+        doubt: role.doubt || !waits,
+      };
+    }
+  }
+}
+
+export const oceanbaseZones: Rule = {
+  id: 'engine/oceanbase-zones',
+  action: 'deny',
+  check: (context) => distinct(findings(context)),
+};

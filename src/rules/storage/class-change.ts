@@ -1,0 +1,29 @@
+import { about, distinct } from '../groups.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+import { claimUses, classPathOf } from './claims.js';
+
+function* findings(context: RuleContext): Iterable<Finding> {
+  for (const use of claimUses(context)) {
+    const { claim, before, existing, group } = use;
+    if (!before || before.className === claim.className) continue;
+    const held = existing.map(({ spec }) => spec.storageClassName);
+    if (use.assumed > 0) held.push(before.className);
+    const kept = held.find((className) => className && className !== claim.className);
+    if (!kept) continue;
+    const absent = claim.className && !claim.storageClass && context.state.knows('StorageClass');
+    const next = claim.className
+      ? `"${claim.className}"${absent ? ', which does not exist' : ''}`
+      : 'the default class';
+    yield {
+      ...about(use, classPathOf(claim), `${claim.name}:${claim.className}`),
+      message: `The volumes "${claim.name}" of ${group.title} keep their class "${kept}", and no data moves. Only new pods would get ${next}.`,
+      fix: `set storageClassName back to "${kept}", or replace the pods' volumes one at a time to move them.`,
+    };
+  }
+}
+
+export const classChange: Rule = {
+  id: 'storage/class-change',
+  action: 'warn',
+  check: (context) => distinct(findings(context)),
+};

@@ -1,0 +1,84 @@
+import type { ClaimPlan } from '../../kubeblocks/plan.js';
+import type { PersistentVolume } from '../../kubernetes/objects.js';
+import { unitsOf } from '../../kubernetes/quantity.js';
+import { nearest, nearestFirst } from '../../text/nearest.js';
+import { counted, listed, quoted } from '../../text/phrases.js';
+import { FREE_VOLUMES } from '../indexes.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+import { awaitedClasses, claimsPhrase, classPathOf, unboundCount, type ClassUse } from './claims.js';
+
+function suits({ spec }: PersistentVolume, claim: ClaimPlan, namespace: string): boolean {
+  return (
+    (spec.claimRef?.namespace ?? namespace) === namespace &&
+    unitsOf(spec.capacity?.storage) >= claim.bytes &&
+    (spec.volumeMode ?? 'Filesystem') === (claim.spec.volumeMode ?? 'Filesystem') &&
+    (claim.spec.accessModes ?? []).every((mode) => spec.accessModes?.includes(mode))
+  );
+}
+
+/** How many of the claims could bind a volume that was made by hand, for which no class has to exist. */
+function premadeCount({ claim, uses }: ClassUse, { state, plan }: RuleContext): number {
+  const free = new Set(state.index(FREE_VOLUMES).get(claim.className ?? ''));
+  let count = 0;
+  // The largest claims choose first, since what suits them suits the rest.
+  for (const use of uses.toSorted((a, b) => b.claim.bytes - a.claim.bytes)) {
+    const suited = [...free].filter((volume) => suits(volume, use.claim, plan.namespace)).slice(0, unboundCount(use));
+    for (const volume of suited) free.delete(volume);
+    count += suited.length;
+  }
+  return count;
+}
+
+function explain({ claim, uses }: ClassUse, classes: string[], settingsKnown: boolean) {
+  const { className, classSource } = claim;
+  const claims = claimsPhrase(uses);
+  const choices = listed(nearestFirst(className ?? '', classes).map(quoted), 'or', 4);
+  const choose = classes.length > 0 ? `set storageClassName to ${choices}, or ` : '';
+  if (className === undefined) {
+    const none = classes.length > 0 ? 'none is the default' : 'the cluster has none';
+    const unless = settingsKnown ? '' : " Only a default in the operator's settings, which are unknown, would help.";
+    return {
+      message: `No StorageClass is named for ${claims}, and ${none}, so the pods would stay Pending.${unless}`,
+      fix: choose ? `${choose}mark a class as the default.` : 'install a provisioner with a default StorageClass.',
+    };
+  }
+  if (classSource !== 'manifest') {
+    return {
+      message: `The operator's DEFAULT_STORAGE_CLASS, "${className}", applies to ${claims} and does not exist, so the pods would stay Pending.`,
+      fix: `${choose}have that class created or the operator's setting changed.`,
+    };
+  }
+  const meant = nearest(className, classes);
+  return {
+    message: `The StorageClass "${className}" of ${claims} does not exist, so the pods would stay Pending.`,
+    fix: meant ? `set storageClassName to "${meant}".` : `${choose}create that class.`,
+    suggestion: meant === undefined ? undefined : { path: classPathOf(claim), value: meant },
+  };
+}
+
+export const classExists: Rule = {
+  id: 'storage/class-exists',
+  action: 'deny',
+  *check(context): Iterable<Finding> {
+    const { plan, state } = context;
+    for (const use of awaitedClasses(context)) {
+      const { claim, unbound } = use;
+      if (claim.storageClass || claim.spec.volumeName || !context.needs('StorageClass')) continue;
+      const trusted = context.trusts('PersistentVolume', 'PersistentVolumeClaim');
+      const premade = premadeCount(use, context);
+      if (premade > 0 && premade >= unbound) continue;
+      const classes = state.list('StorageClass').map(({ metadata }) => metadata.name);
+      const words = explain(use, classes, plan.settingsKnown);
+      const volumes = premade > 0 ? ` Existing volumes suit only ${premade} of ${counted(unbound, 'claim')}.` : '';
+      yield {
+        subject: claim.className ?? '',
+        path: classPathOf(claim),
+        ...words,
+        message: words.message + volumes,
+        excess: unbound - premade,
+        // Where volumes are made by hand, more may come with the same apply.
+        doubt: !trusted || premade > 0 || unbound === 0 || (claim.className === undefined && !plan.settingsKnown),
+      };
+    }
+  },
+};

@@ -1,0 +1,50 @@
+import { listed, quoted } from '../../text/phrases.js';
+import { about, distinct } from '../groups.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+import { mountsOf } from './mounts.js';
+
+const LOST = 'an emptyDir, which is lost whenever its pod is replaced';
+
+function* findings(context: RuleContext): Iterable<Finding> {
+  for (const mounts of mountsOf(context)) {
+    const { component, group, role, missing, misspelt } = mounts;
+    const doubt = role?.doubt;
+    const excess = missing.length + misspelt.length;
+    const key = about(mounts, group.paths.claims);
+    const renames = misspelt.map(({ claim, meant }) => `rename the claim template "${claim.name}" to "${meant}"`);
+    const [slip] = misspelt;
+    if (slip && excess === 1) {
+      const path = `${slip.claim.path}.name`;
+      const message = `Nothing in ${group.title} mounts the claim "${slip.claim.name}", so its volume "${slip.meant}" would be ${LOST}.`;
+      yield {
+        ...key,
+        path,
+        message,
+        fix: `${listed(renames)}.`,
+        suggestion: { path, value: slip.meant },
+        excess,
+        doubt,
+      };
+    } else if (excess > 0) {
+      const volumes = listed([...missing, ...misspelt.map(({ meant }) => meant)].map(quoted), 'or');
+      const names = listed(missing.map(quoted));
+      const add = missing.length === 1 ? `add a claim template named ${names}` : `add claim templates named ${names}`;
+      const replaced = component.spec.volumes?.some(({ name }) => missing.includes(name));
+      const steps = missing.length > 0 ? [...renames, replaced ? `${add} in place of the emptyDir` : add] : renames;
+      const note = role?.engine.claimsNote;
+      yield {
+        ...key,
+        message: `No claim template of ${group.title} is named ${volumes.replace(/ and (?=\S+$)/, ' or ')}, so that data would be kept in ${LOST}.${note ? ` ${note}` : ''}`,
+        fix: `${listed(steps)}.`,
+        excess,
+        doubt,
+      };
+    }
+  }
+}
+
+export const emptyDir: Rule = {
+  id: 'storage/empty-dir',
+  action: 'warn',
+  check: (context) => distinct(findings(context)),
+};

@@ -1,0 +1,59 @@
+import type { StorageClass } from '../../kubernetes/objects.js';
+import { HOSTNAME_LABEL } from '../../kubeblocks/labels.js';
+import { podCount } from '../../kubeblocks/workloads.js';
+import type { ClusterState } from '../../state/cluster-state.js';
+import { membersOf } from '../groups.js';
+import { NODES_BY_ZONE } from '../indexes.js';
+import type { Rule } from '../rule.js';
+import { awaitedClasses, classPathOf, type ClaimUse } from './claims.js';
+import { reachOf } from './provisioners.js';
+
+/** The number of nodes in each zone where the class may put a disk. */
+function zoneSizes({ allowedTopologies = [] }: StorageClass, state: ClusterState): number[] {
+  const allowed = allowedTopologies
+    .flatMap(({ matchLabelExpressions }) => matchLabelExpressions ?? [])
+    .flatMap(({ key, values }) => (key.endsWith('zone') ? (values ?? []) : []));
+  return [...state.index(NODES_BY_ZONE)]
+    .filter(([zone]) => allowed.length === 0 || allowed.includes(zone))
+    .map(([, nodes]) => nodes.size);
+}
+
+/** The keys of the domains that a group's pods must not share. */
+function keysApart({ component, group }: ClaimUse): string[] {
+  const terms = group.pod.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
+  if (component.groups.length === 1 && podCount(group) < 2) return [];
+  return terms.map(({ topologyKey }) => topologyKey);
+}
+
+export const immediateBinding: Rule = {
+  id: 'storage/immediate-binding',
+  action: 'warn',
+  *check(context) {
+    const { state } = context;
+    for (const { claim, uses } of awaitedClasses(context)) {
+      const { storageClass, className } = claim;
+      if (storageClass?.volumeBindingMode !== 'Immediate') continue;
+      const apart = uses.filter((use) => keysApart(use).length > 0);
+      const reach = apart.length > 0 && reachOf(storageClass, state);
+      if (!reach || (reach === 'zone' && !context.needs('Node'))) continue;
+      const zones = zoneSizes(storageClass, state);
+      // One zone leaves nothing to chance, and pods on their own nodes fit in any zone that has enough of them.
+      const atRisk = (use: ClaimUse) =>
+        reach === 'node' ||
+        (zones.length > 1 &&
+          keysApart(use).some(
+            (key) => key !== HOSTNAME_LABEL || Math.min(...zones) < membersOf(use.component.groups, use.group),
+          ));
+      const use = apart.find(atRisk);
+      if (!use) continue;
+      yield {
+        subject: className,
+        path: classPathOf(use.claim),
+        message:
+          `The class "${className}" binds at once, so it picks each disk's ${reach} without regard to the required ` +
+          `anti-affinity of ${use.group.title}. Too many disks in one ${reach} would leave a pod Pending.`,
+        fix: 'set storageClassName to a class with volumeBindingMode: WaitForFirstConsumer.',
+      };
+    }
+  },
+};

@@ -1,0 +1,40 @@
+import type { StorageClass } from '../../kubernetes/objects.js';
+import type { ClusterState } from '../../state/cluster-state.js';
+import { groupsWithRoles } from '../engine/recognise.js';
+import { FREE_VOLUMES } from '../indexes.js';
+import type { Rule } from '../rule.js';
+import { byClass, claimsPhrase, claimUses, classPathOf, type ClaimUse } from './claims.js';
+import { isNfs } from './provisioners.js';
+
+function givesNfs(storageClass: StorageClass, state: ClusterState): boolean {
+  if (storageClass.provisioner !== 'kubernetes.io/no-provisioner') return isNfs(storageClass);
+  const volumes = state.index(FREE_VOLUMES).get(storageClass.metadata.name);
+  if (!volumes || state.failure('PersistentVolume')) return false;
+  for (const { spec } of volumes) if (!spec.nfs) return false;
+  return true;
+}
+
+export const nfs: Rule = {
+  id: 'storage/nfs',
+  action: 'warn',
+  *check(context) {
+    const holdsData = ({ group, claim }: ClaimUse) => {
+      const entry = groupsWithRoles(context).find((candidate) => candidate.group === group);
+      return entry && (entry.role?.engine.claims ?? ['data']).includes(claim.name);
+    };
+    const onNfs = claimUses(context).filter(
+      (use) => use.claim.storageClass && givesNfs(use.claim.storageClass, context.state) && holdsData(use),
+    );
+    for (const { claim, uses } of byClass(onNfs)) {
+      yield {
+        subject: claim.className,
+        path: classPathOf(claim),
+        message:
+          `The class "${claim.className}" puts ${claimsPhrase(uses)} on NFS. Databases rely on file locks, ownership ` +
+          'and fsync, which NFS may not honour, so they can fail to start or damage their files.',
+        fix: 'set storageClassName to a class of block or local disks.',
+        excess: uses.length,
+      };
+    }
+  },
+};

@@ -1,0 +1,35 @@
+import { formatBytes } from '../../kubernetes/quantity.js';
+import { about, distinct } from '../groups.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+import { capacityOf, claimUses, requestOf, sizeOf } from './claims.js';
+
+function* findings(context: RuleContext): Iterable<Finding> {
+  const { plan, previous } = context;
+  if (!previous) return;
+  const ignored = plan.release.atLeast(1, 1);
+  for (const use of claimUses(context)) {
+    const { claim, group, existing, before } = use;
+    if (claim.bytes === 0) continue;
+    // Going back to the capacity recovers from a failed expansion, and a provisioner may give more than was asked.
+    const larger = existing.filter((held) => claim.bytes < Math.min(requestOf(held), capacityOf(held)));
+    const live = larger.reduce((most, held) => Math.max(most, capacityOf(held)), 0);
+    const size = live || (use.assumed > 0 ? (before?.bytes ?? 0) : 0);
+    if (size <= claim.bytes) continue;
+    if (!live) context.needs('PersistentVolumeClaim', { namespace: plan.namespace });
+    const value = formatBytes(size);
+    const facts = live ? `but its volumes hold ${value}` : `down from ${value}`;
+    const effect = ignored
+      ? 'KubeBlocks leaves them as they are, and only new pods get the smaller size.'
+      : `${live ? 'The' : 'Unless this undoes a failed expansion, the'} operator would fail and hold up every other change to the component.`;
+    yield {
+      ...about(use, claim.sizePath, claim.name),
+      message: `The claim "${claim.name}" of ${group.title} asks for ${sizeOf(claim)}, ${facts}, and volumes cannot shrink. ${effect}`,
+      fix: `set the size to ${value}. For smaller volumes, move the data to a new Cluster.`,
+      suggestion: { path: claim.sizePath, value },
+      excess: size - claim.bytes,
+      doubt: ignored || !live || !plan.release.certain,
+    };
+  }
+}
+
+export const shrink: Rule = { id: 'storage/shrink', action: 'deny', check: (context) => distinct(findings(context)) };

@@ -1,0 +1,44 @@
+import type { PersistentVolumeClaim } from '../../kubernetes/objects.js';
+import { counted } from '../../text/phrases.js';
+import { PROVISIONING_CLAIMS } from '../indexes.js';
+import type { Rule } from '../rule.js';
+import { awaitedClasses, classPathOf } from './claims.js';
+import { lacksDriver } from './driver-absent.js';
+
+const MINUTE = 60_000;
+
+export const stuckClaims: Rule = {
+  id: 'storage/stuck-claims',
+  action: 'warn',
+  *check(context) {
+    const { plan, state, config } = context;
+    const minutes = config.storage.stuckAfterMinutes;
+    const isOld = ({ metadata }: PersistentVolumeClaim) =>
+      state.now - Date.parse(metadata.creationTimestamp ?? '') >= minutes * MINUTE;
+    for (const { claim } of awaitedClasses(context)) {
+      const { storageClass, className } = claim;
+      // A missing class or driver explains stuck claims, and has its own finding.
+      if (!storageClass || lacksDriver(storageClass, state)) continue;
+      if (
+        !context.needs('PersistentVolumeClaim', { namespace: plan.namespace }) &&
+        state.failure('PersistentVolumeClaim')
+      )
+        return;
+      const stuck = [...(state.index(PROVISIONING_CLAIMS).get(className) ?? [])].filter(isOld);
+      if (stuck.length === 0) continue;
+      const ours = stuck.filter(({ metadata }) => metadata.namespace === plan.namespace);
+      const [example] = ours.map(({ metadata }) => metadata.name).sort();
+      const [is, has] = stuck.length === 1 ? ['is', 'has'] : ['are', 'have'];
+      yield {
+        subject: className,
+        path: classPathOf(claim),
+        message:
+          `${counted(stuck.length, 'claim')} of the class "${className}" ${is} over ${counted(minutes, 'minute')} old and ` +
+          `${has} a node but no volume, so its provisioner ${storageClass.provisioner} may not be delivering.`,
+        fix: `${example ? `see "kubectl -n ${plan.namespace} describe pvc ${example}"` : 'have the provisioner checked'}, or set storageClassName to another class.`,
+        // Other people's claims are evidence, not proof.
+        doubt: true,
+      };
+    }
+  },
+};

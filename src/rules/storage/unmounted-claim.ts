@@ -1,0 +1,25 @@
+import { nearest } from '../../text/nearest.js';
+import { about, distinct } from '../groups.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+import { mountsOf } from './mounts.js';
+
+function* findings(context: RuleContext): Iterable<Finding> {
+  for (const mounts of mountsOf(context)) {
+    const { group, mounted = [], unmounted } = mounts;
+    for (const claim of unmounted) {
+      const free = [...mounted].filter((volume) => !group.claims.some(({ name }) => name === volume));
+      const meant = nearest(claim.name, free);
+      yield {
+        ...about(mounts, claim.path, claim.name),
+        message: `Nothing in ${group.title} mounts the claim "${claim.name}". Each pod still gets that volume, and leaves it empty.`,
+        fix: `${meant ? `rename it to "${meant}", or ` : ''}remove the claim template.`,
+      };
+    }
+  }
+}
+
+export const unmountedClaim: Rule = {
+  id: 'storage/unmounted-claim',
+  action: 'warn',
+  check: (context) => distinct(findings(context)),
+};
