@@ -21,6 +21,8 @@ interface Flags {
   logLevel: string;
 }
 
+const LINGER_MS = 1000;
+
 const EXAMPLES = `
 Examples:
   On files, with no cluster:
@@ -62,14 +64,15 @@ function certificateChoice({ tlsCert, tlsKey, tlsSecret, service, webhookConfigu
   );
 }
 
-/** Before there is a server, and on a second signal, there is nothing to wait for. */
+/** Set before the server starts: a container's first process ignores a signal that it has no handler for. */
 function stopOnSignals(currentServer: () => Server | undefined, shutdownDelay: number): void {
   let stopping = false;
   const stop = async (delayMs: number) => {
     if (stopping) process.exit(1);
     stopping = true;
     await currentServer()?.stop(delayMs);
-    process.exit(0);
+    // The process ends by itself once the log is written, unless a call to the API server still hangs.
+    setTimeout(() => process.exit(0), LINGER_MS).unref();
   };
   process.on('SIGTERM', () => void stop(shutdownDelay * 1000));
   // Ctrl-C comes from a terminal, where no Service is still sending requests.

@@ -85,15 +85,15 @@ export function buildApp({ status, logger, metrics }: AppOptions, tls?: { cert: 
   addErrorReplies(app, logger);
   addHealthRoutes(app, status);
 
-  app.post<{ Body?: Buffer; Querystring: { timeout?: unknown } }>('/validate', ({ body, query, arrivedAt }) => {
+  app.post<{ Body?: Buffer; Querystring: { timeout?: unknown } }>('/validate', ({ body, query, arrivedAt }, reply) => {
     const request = requestOf(parseBody(body ?? Buffer.alloc(0)));
     const deadline = arrivedAt + timeBudget(query.timeout);
     const decision = decide(request, status.grounds, () => performance.now() >= deadline);
-    const reply = replyTo(request.uid, decision);
+    // The reply goes first, so that the API server does not wait for the bookkeeping.
+    reply.send(replyTo(request.uid, decision));
     const durationMs = performance.now() - arrivedAt;
     logDecision(logger, request, decision, durationMs);
     metrics.countDecision(request, decision, durationMs);
-    return reply;
   });
   return app;
 }

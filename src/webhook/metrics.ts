@@ -34,7 +34,7 @@ export class Metrics {
   });
   readonly #duration = new Histogram({
     name: 'kbguard_review_duration_seconds',
-    help: "Time from a review's arrival until its reply is ready.",
+    help: "Time from a review's arrival until its reply is sent.",
     buckets: [0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5],
     registers: [this.registry],
   });
