@@ -1,4 +1,5 @@
-// Ways to walk a plan that the memory, engine, storage and quota policies share.
+// Ways to walk a plan that the memory, engine, storage, quota and reference policies share.
+import { MULTI_CLUSTER_ANNOTATION } from '../kubeblocks/labels.js';
 import type { ComponentPlan, Plan, PodGroup } from '../kubeblocks/plan.js';
 import type { Finding } from './rule.js';
 
@@ -52,4 +53,9 @@ export function groupsBefore(previous: Plan | undefined, { name }: ComponentPlan
 /** Whether the stored Cluster has come up, so that what goes wrong only at a first start is behind it. */
 export function hasStarted(previous: Plan | undefined): boolean {
   return ['Running', 'Updating', 'Stopping', 'Stopped'].includes(previous?.cluster.status?.phase ?? '');
+}
+
+/** Its pods may be made in other Kubernetes clusters, whose classes and quotas we cannot see. */
+export function mayRunElsewhere(plan: Plan): boolean {
+  return Boolean(plan.cluster.metadata.annotations?.[MULTI_CLUSTER_ANNOTATION]);
 }

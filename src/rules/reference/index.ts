@@ -1,3 +1,8 @@
 import type { Rule } from '../rule.js';
+import { nodePort } from './node-port.js';
+import { runtimeClass } from './runtime-class.js';
+import { serviceAccount } from './service-account.js';
+import { serviceRef } from './service-ref.js';
+import { serviceTarget } from './service-target.js';
 
-export const referenceRules: Rule[] = [];
+export const referenceRules: Rule[] = [serviceRef, serviceTarget, serviceAccount, runtimeClass, nodePort];

@@ -3,6 +3,7 @@ import type { PersistentVolume } from '../../kubernetes/objects.js';
 import { unitsOf } from '../../kubernetes/quantity.js';
 import { nearest, nearestFirst } from '../../text/nearest.js';
 import { counted, listed, quoted } from '../../text/phrases.js';
+import { mayRunElsewhere } from '../groups.js';
 import { FREE_VOLUMES } from '../indexes.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 import { awaitedClasses, claimsPhrase, classPathOf, unboundCount, type ClassUse } from './claims.js';
@@ -64,7 +65,7 @@ export const classExists: Rule = {
     for (const use of awaitedClasses(context)) {
       const { claim, unbound } = use;
       if (claim.storageClass || claim.spec.volumeName || !context.needs('StorageClass')) continue;
-      const trusted = context.trusts('PersistentVolume', 'PersistentVolumeClaim');
+      const trusted = context.trusts('PersistentVolume', 'PersistentVolumeClaim') && !mayRunElsewhere(plan);
       const premade = premadeCount(use, context);
       if (premade > 0 && premade >= unbound) continue;
       const classes = state.list('StorageClass').map(({ metadata }) => metadata.name);

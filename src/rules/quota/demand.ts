@@ -1,0 +1,120 @@
+// What a Cluster counts against a ResourceQuota, by the quota's own keys.
+import type { Plan } from '../../kubeblocks/plan.js';
+import { podCount } from '../../kubeblocks/workloads.js';
+import { admittedPod, podTotal } from '../../kubernetes/pod-defaults.js';
+import type { PodSpec } from '../../kubernetes/pod-spec.js';
+import type { ClusterState } from '../../state/cluster-state.js';
+import { replicasPath, runningGroups, type Running } from '../groups.js';
+import { perPlan } from '../rule.js';
+import { claimUses, requestOf, type ClaimUse } from '../storage/claims.js';
+
+/** Like objects that the operator would create. */
+export interface Demand {
+  /** For messages: `3 pods of "data"` is the count, the noun and the owner. */
+  count: number;
+  noun: string;
+  owner?: string;
+  /** What each one takes, by canonical quota key. */
+  each: Map<string, number>;
+  pathOf(key: string): string;
+  /** What scopes select by. Only pods and claims can be in a scope. */
+  pod?: PodSpec;
+  attributesClass?: string;
+  /** What the namespace's usage includes of them already, by key. Only claims can tell. */
+  held?: (key: string) => number;
+}
+
+/** Quotas have several names for one thing. */
+export function canonicalKey(key: string): string {
+  if (/^(cpu|memory|ephemeral-storage|hugepages-.*)$/.test(key)) return `requests.${key}`;
+  return key.replace(/^count\/(?=(pods|services|persistentvolumeclaims)$)/, '');
+}
+
+/** The resource whose units a key counts in. */
+export function resourceOf(key: string): string {
+  if (key.endsWith('persistentvolumeclaims') || key.startsWith('count/')) return 'count';
+  return key.replace(/^(.*\/(?=requests\.storage$))?(requests|limits)\./, '');
+}
+
+/** A group's pod as a quota sees it. */
+export function podAsAdmitted({ group }: Running, plan: Plan, state: ClusterState): PodSpec {
+  const { runtimeClassName } = group.pod;
+  const runtimeClass = runtimeClassName ? state.get('RuntimeClass', runtimeClassName) : undefined;
+  return admittedPod(group.pod, state.list('LimitRange', plan.namespace), runtimeClass);
+}
+
+function podDemand(entry: Running, plan: Plan, state: ClusterState): Demand {
+  const { group } = entry;
+  const pod = podAsAdmitted(entry, plan, state);
+  const each = new Map([['pods', 1]]);
+  for (const section of ['requests', 'limits'] as const) {
+    for (const [name, amount] of podTotal(pod, section)) each.set(`${section}.${name}`, amount);
+  }
+  const pathOf = (key: string) => {
+    if (key === 'pods') return group.paths.shards ?? replicasPath(entry);
+    const name = resourceOf(key);
+    const isRequest = key.startsWith('requests.') && group.resources?.requests?.[name] !== undefined;
+    return group.paths.resource(isRequest ? 'requests' : 'limits', name);
+  };
+  return { count: podCount(group), noun: 'pod', owner: group.title, each, pathOf, pod };
+}
+
+function claimDemands({ claim, group, existing, fresh, assumed, before }: ClaimUse): Demand[] {
+  const demand = (count: number, className: string | undefined, bytes: number, heldBytes: number): Demand => {
+    const each = new Map<string, number>();
+    for (const prefix of className ? ['', `${className}.storageclass.storage.k8s.io/`] : ['']) {
+      each.set(`${prefix}requests.storage`, Math.max(bytes, heldBytes)).set(`${prefix}persistentvolumeclaims`, 1);
+    }
+    const isSize = (key: string) => key.endsWith('requests.storage');
+    return {
+      count,
+      noun: 'claim',
+      owner: `${group.title} named "${claim.name}"`,
+      each,
+      pathOf: (key) => (isSize(key) ? claim.sizePath : claim.path),
+      attributesClass: claim.spec.volumeAttributesClassName ?? '',
+      held: (key) => count * (isSize(key) ? heldBytes : Math.min(1, heldBytes)),
+    };
+  };
+  // A claim that exists keeps its class, and never shrinks.
+  return [
+    demand(fresh, claim.className, claim.bytes, 0),
+    demand(assumed, before?.className, claim.bytes, before?.bytes ?? 0),
+    ...existing.map((held) => demand(1, held.spec.storageClassName, claim.bytes, requestOf(held))),
+  ].filter(({ count }) => count > 0);
+}
+
+function serviceDemands({ services }: Plan): Demand[] {
+  return services.map(({ count, spec, path }) => {
+    const ports = spec.ports ?? [];
+    const each = new Map([['services', 1]]);
+    if (spec.type === 'LoadBalancer') each.set('services.loadbalancers', 1);
+    if (spec.type === 'LoadBalancer' || spec.type === 'NodePort') {
+      const allocates = spec.type === 'NodePort' || spec.allocateLoadBalancerNodePorts !== false;
+      each.set('services.nodeports', ports.filter(({ nodePort }) => allocates || nodePort).length);
+    }
+    return { count, noun: 'Service', each, pathOf: () => path };
+  });
+}
+
+function workloadDemands({ components, release }: Plan): Demand[] {
+  const each = new Map<string, number>();
+  if (release.atLeast(0, 8)) each.set('count/components.apps.kubeblocks.io', 1);
+  each.set(release.atLeast(0, 9) ? 'count/instancesets.workloads.kubeblocks.io' : 'count/statefulsets.apps', 1);
+  return components.map(({ sharding, path }) => ({
+    count: Math.max(0, sharding?.spec.shards ?? 1),
+    noun: 'component',
+    each,
+    pathOf: () => (sharding ? `${sharding.path}.shards` : path),
+  }));
+}
+
+export const demandsOf = perPlan((context): Demand[] => {
+  const { plan, state } = context;
+  return [
+    ...runningGroups(plan).map((entry) => podDemand(entry, plan, state)),
+    ...claimUses(context).flatMap(claimDemands),
+    ...serviceDemands(plan),
+    ...workloadDemands(plan),
+  ];
+});

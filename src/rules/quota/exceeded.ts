@@ -1,0 +1,24 @@
+import type { Rule } from '../rule.js';
+import { chargesOf } from './charges.js';
+import { remedy } from './wording.js';
+
+export const exceeded: Rule = {
+  id: 'quota/exceeded',
+  action: 'deny',
+  *check(context) {
+    context.needs('ResourceQuota', { namespace: context.plan.namespace });
+    for (const charge of chargesOf(context)) {
+      const { quota, key, hard, total, format, doubt } = charge;
+      if (total <= hard) continue;
+      const { path, detail, fix } = remedy(charge, total - hard, `have the quota raised to ${format(total)} or more`);
+      yield {
+        subject: `${quota}/${key}`,
+        path,
+        message: `The Cluster needs ${format(total)} of ${key}${detail}, but the ResourceQuota "${quota}" allows the whole namespace ${format(hard)}.`,
+        fix,
+        excess: total - hard,
+        doubt,
+      };
+    }
+  },
+};

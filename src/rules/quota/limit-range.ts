@@ -1,0 +1,145 @@
+import { podCount } from '../../kubeblocks/workloads.js';
+import { admittedPod, podTotal } from '../../kubernetes/pod-defaults.js';
+import type { Container, PodSpec } from '../../kubernetes/pod-spec.js';
+import { amountOf } from '../../kubernetes/quantity.js';
+import { about, distinct, mayRunElsewhere, runningGroups, type Running } from '../groups.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+import { claimUses, requestOf } from '../storage/claims.js';
+import { breachesOf, type Breach, type RangeItem } from './bounds.js';
+import { containersPhrase, helpersOf, resourcesUnsure } from './containers.js';
+
+/** One entry of a LimitRange. */
+interface Bounds {
+  range: string;
+  item: RangeItem;
+}
+
+const statedBy = (pod: PodSpec) => ({ requests: podTotal(pod, 'requests'), limits: podTotal(pod, 'limits') });
+const breachesBy = (container: Container, item: RangeItem) => breachesOf(item, statedBy({ containers: [container] }));
+
+function sentence({ range }: Bounds, who: string, { has, allowed }: Breach, what: string): string {
+  const zero = has.endsWith(' of 0') ? ' (KubeBlocks sets 0 where nothing is given)' : '';
+  return `The LimitRange "${range}" would refuse ${who} for ${has}${zero}: it allows a ${what} ${allowed}.`;
+}
+
+/** The engine container against a Container entry, or the whole pod against a Pod entry. */
+function* ofManifest(entry: Running, pod: PodSpec, bounds: Bounds): Iterable<Finding> {
+  const { group } = entry;
+  const isPod = bounds.item.type === 'Pod';
+  const judged = isPod ? pod : { containers: pod.containers.slice(0, 1) };
+  for (const breach of breachesOf(bounds.item, statedBy(judged))) {
+    const { resource, bound, value, gap } = breach;
+    const section =
+      group.resources?.requests?.[resource] === undefined && bound !== 'ratio' ? 'limits' : breach.section;
+    const path = group.paths.resource(section, resource);
+    const target = value ? `to ${value} or ${bound === 'max' ? 'less' : 'more'}` : 'with a request and a limit above 0';
+    yield {
+      ...about(entry, path, `${bounds.range}/${bounds.item.type}/${resource}`),
+      message: sentence(bounds, `the pods of ${group.title}`, breach, isPod ? 'pod' : 'container'),
+      fix: `${isPod ? "bring the pod's" : 'set'} ${value ? `${section}.` : ''}${resource} ${target}.`,
+      suggestion: value && !isPod ? { path, value } : undefined,
+      excess: gap * podCount(group),
+    };
+  }
+}
+
+function* ofHelpers(entry: Running, pod: PodSpec, bounds: Bounds): Iterable<Finding> {
+  const { component, group } = entry;
+  const refused = helpersOf(pod).filter((container) => breachesBy(container, bounds.item).length > 0);
+  const [breach] = refused[0] ? breachesBy(refused[0], bounds.item) : [];
+  if (!breach) return;
+  const who = `the ${containersPhrase(refused.map(({ name }) => name))} of ${group.title}`;
+  yield {
+    ...about(entry, component.path, `${bounds.range}/helpers`),
+    message: sentence(bounds, who, breach, 'container'),
+    fix: "have the LimitRange's bound eased or the addon's containers sized, since a Cluster cannot size them.",
+    excess: podCount(group),
+  };
+}
+
+/** A default limit below the manifest's request makes the pod invalid. */
+function* ofDefaults(entry: Running, pod: PodSpec, { range, item }: Bounds): Iterable<Finding> {
+  const { resources, paths, title } = entry.group;
+  for (const [resource, request] of Object.entries(resources?.requests ?? {})) {
+    const limit = item.default?.[resource];
+    const applies =
+      resources?.limits?.[resource] === undefined && pod.containers[0]?.resources?.limits?.[resource] === limit;
+    const gap = amountOf(resource, request) - amountOf(resource, limit);
+    if (limit === undefined || !applies || gap <= 0) continue;
+    const path = paths.resource('limits', resource);
+    yield {
+      ...about(entry, path, `${range}/Container/${resource}`),
+      message: `The LimitRange "${range}" gives ${title} a default ${resource} limit of ${limit}, below its request of ${request}, so its pods would be invalid.`,
+      fix: `set limits.${resource} to ${request} or more.`,
+      suggestion: { path, value: request },
+      excess: gap * podCount(entry.group),
+    };
+  }
+}
+
+function* ofClaims(context: RuleContext, bounds: Bounds): Iterable<Finding> {
+  for (const use of claimUses(context)) {
+    const { claim, group, existing, before } = use;
+    // A claim that exists is checked again only when it grows.
+    const grown = existing.filter((held) => requestOf(held) < claim.bytes).length;
+    const checked = use.fresh + grown + (claim.bytes > (before?.bytes ?? 0) ? use.assumed : 0);
+    const size = new Map([['storage', claim.bytes]]);
+    const [breach] = checked > 0 && claim.bytes > 0 ? breachesOf(bounds.item, { requests: size, limits: size }) : [];
+    if (breach?.resource !== 'storage' || !breach.value) continue;
+    const sized = { ...breach, has: breach.has.replace(/storage \w+/, 'size') };
+    yield {
+      ...about(use, claim.sizePath, `${bounds.range}/claim/${claim.name}`),
+      message: sentence(bounds, `the claim "${claim.name}" of ${group.title}`, sized, 'claim'),
+      fix: `set the size to ${breach.value} or ${breach.bound === 'max' ? 'less' : 'more'}.`,
+      suggestion: { path: claim.sizePath, value: breach.value },
+      excess: breach.gap * checked,
+      doubt: mayRunElsewhere(context.plan),
+    };
+  }
+}
+
+function* findings(context: RuleContext): Iterable<Finding> {
+  const { plan, state } = context;
+  context.needs('LimitRange', { namespace: plan.namespace });
+  const ranges = state.list('LimitRange', plan.namespace);
+  const all = ranges.flatMap(({ metadata, spec }) =>
+    (spec.limits ?? []).map((item) => ({ range: metadata.name, item })),
+  );
+  const ofType = (type: string) =>
+    all.filter(({ item }) => item.type === type).sort((a, b) => a.range.localeCompare(b.range));
+  const [forContainers, forPods] = [ofType('Container'), ofType('Pod')];
+  for (const entry of forContainers.length + forPods.length > 0 ? runningGroups(plan) : []) {
+    // A class sets sizes that kbguard does not read.
+    if (!entry.group.resources) continue;
+    const pod = admittedPod(entry.group.pod, ranges);
+    const unsure = resourcesUnsure(entry, plan);
+    // Kubernetes does not say whose default wins.
+    const defaultsVary = forContainers.length > 1 && usesDefaults(entry.group.pod);
+    const report = (found: Iterable<Finding>, doubt = false) =>
+      [...found].map((finding) => ({ ...finding, doubt: doubt || unsure || defaultsVary }));
+    for (const bounds of forContainers) {
+      const own = [...ofManifest(entry, pod, bounds)];
+      yield* report(own.length > 0 ? own : ofDefaults(entry, pod, bounds));
+      // Newer operators have a setting that sizes the other containers.
+      yield* report(ofHelpers(entry, pod, bounds), !plan.settingsKnown);
+    }
+    // Without a definition the pod's other containers are unknown, and they may lift it to a minimum.
+    for (const bounds of forPods) {
+      const item = entry.component.definition ? bounds.item : { type: 'Pod', max: bounds.item.max };
+      yield* report(ofManifest(entry, pod, { ...bounds, item }));
+    }
+  }
+  for (const bounds of ofType('PersistentVolumeClaim')) yield* ofClaims(context, bounds);
+}
+
+function usesDefaults(pod: PodSpec): boolean {
+  return [...pod.containers, ...(pod.initContainers ?? [])].some(
+    ({ resources }) => resources?.limits?.cpu === undefined || resources.limits.memory === undefined,
+  );
+}
+
+export const limitRange: Rule = {
+  id: 'quota/limit-range',
+  action: 'deny',
+  check: (context) => distinct(findings(context)),
+};

@@ -1,0 +1,57 @@
+import { podCount } from '../../kubeblocks/workloads.js';
+import type { Container } from '../../kubernetes/pod-spec.js';
+import { listed } from '../../text/phrases.js';
+import { about, distinct, runningGroups } from '../groups.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+import { quotasOf } from './charges.js';
+import { containersPhrase, helpersOf, resourcesUnsure } from './containers.js';
+import { canonicalKey, podAsAdmitted } from './demand.js';
+import { inScope, scopeIsUnsure } from './scopes.js';
+
+/** The only values that a quota makes every container state. The operator's zero limits do state them. */
+const VALUES = (['limits', 'requests'] as const).flatMap((section) =>
+  ['memory', 'cpu'].map((name) => ({ section, name, key: `${section}.${name}` })),
+);
+
+function* findings(context: RuleContext): Iterable<Finding> {
+  const { plan, state } = context;
+  const scope = { namespace: plan.namespace };
+  context.needs('ResourceQuota', scope);
+  for (const quota of quotasOf(context)) {
+    const keys = Object.keys(quota.spec.hard ?? {}).map(canonicalKey);
+    const demanded = VALUES.filter(({ key }) => keys.includes(key));
+    const lackedBy = (containers: Container[]) =>
+      demanded.filter(({ section, name }) =>
+        containers.some((each) => each.resources?.[section]?.[name] === undefined),
+      );
+    for (const entry of demanded.length > 0 ? runningGroups(plan) : []) {
+      const { component, group } = entry;
+      const pod = podAsAdmitted(entry, plan, state);
+      if (pod.resources || !inScope(quota, { pod })) continue;
+      const helpers = helpersOf(pod).filter((container) => lackedBy([container]).length > 0);
+      for (const containers of [pod.containers.slice(0, 1), helpers]) {
+        const lacked = lackedBy(containers);
+        const [first] = lacked;
+        if (!first) continue;
+        const isEngine = containers !== helpers;
+        const values = listed(lacked.map(({ key }) => key));
+        const who = isEngine
+          ? `the resources of ${group.title}`
+          : `the ${containersPhrase(helpers.map(({ name }) => name))} of ${group.title}`;
+        const path = isEngine ? group.paths.resource(first.section, first.name) : component.path;
+        yield {
+          ...about(entry, path, `${quota.metadata.name}/${isEngine ? 'engine' : 'helpers'}`),
+          message: `The ResourceQuota "${quota.metadata.name}" makes every container state ${values}, and would refuse the pods for ${who}.`,
+          fix: isEngine
+            ? `set ${values} in its resources.`
+            : 'have a LimitRange with defaults added to the namespace, since a Cluster cannot size those containers.',
+          excess: lacked.length * podCount(group),
+          // A LimitRange that we cannot see may supply the value.
+          doubt: !context.needs('LimitRange', scope) || resourcesUnsure(entry, plan) || scopeIsUnsure(quota, pod),
+        };
+      }
+    }
+  }
+}
+
+export const unstated: Rule = { id: 'quota/unstated', action: 'deny', check: (context) => distinct(findings(context)) };

@@ -1,0 +1,50 @@
+import { INSTANCE_LABEL, MANAGED_BY_LABEL } from '../../kubeblocks/labels.js';
+import type { Plan } from '../../kubeblocks/plan.js';
+import type { ObjectOf } from '../../state/kinds.js';
+import { distinct } from '../groups.js';
+import { SERVICES_BY_NODE_PORT } from '../indexes.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+
+function isOwn({ metadata: { name, namespace, labels } }: ObjectOf<'Service'>, plan: Plan): boolean {
+  const isLabelled = labels?.[INSTANCE_LABEL] === plan.name && labels[MANAGED_BY_LABEL] === 'kubeblocks';
+  return namespace === plan.namespace && (isLabelled || plan.services.some((service) => service.name === name));
+}
+
+/** Who else holds the port, in words. */
+function holderOf(port: number, context: RuleContext): string | undefined {
+  const { plan, state } = context;
+  if (!context.needs('Service') && state.failure('Service')) return undefined;
+  const holder = [...(state.index(SERVICES_BY_NODE_PORT).get(port) ?? [])].find((service) => !isOwn(service, plan));
+  if (!holder) return undefined;
+  const { name, namespace } = holder.metadata;
+  return namespace === plan.namespace ? `the Service "${name}"` : 'a Service in another namespace';
+}
+
+function* findings(context: RuleContext): Iterable<Finding> {
+  const claimed = new Map<number, string>();
+  for (const { name, spec, path, component, count } of context.plan.services) {
+    if (spec.type !== 'NodePort' && spec.type !== 'LoadBalancer') continue;
+    for (const [index, { nodePort }] of (spec.ports ?? []).entries()) {
+      if (!nodePort) continue;
+      // One Service may use a port twice, for TCP and UDP.
+      const sibling = (claimed.get(nodePort) ?? name) !== name || count > 1;
+      const holder = holderOf(nodePort, context) ?? (sibling ? 'another Service of this Cluster' : undefined);
+      claimed.set(nodePort, name);
+      if (!holder) continue;
+      yield {
+        subject: String(nodePort),
+        path: component ? path : `${path}.spec.ports[${index}].nodePort`,
+        message: `The node port ${nodePort} is taken by ${holder}, so the operator cannot create the Service "${name}".`,
+        fix: component
+          ? 'use another serviceType, since the definition fixes that port.'
+          : 'choose another port, or remove nodePort so that Kubernetes picks a free one.',
+      };
+    }
+  }
+}
+
+export const nodePort: Rule = {
+  id: 'reference/node-port',
+  action: 'warn',
+  check: (context) => distinct(findings(context)),
+};

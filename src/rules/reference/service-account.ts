@@ -1,0 +1,30 @@
+import type { Rule } from '../rule.js';
+
+export const serviceAccount: Rule = {
+  id: 'reference/service-account',
+  action: 'warn',
+  *check(context) {
+    const { plan, state } = context;
+    const { release, namespace, managesAccounts } = plan;
+    // Up to 0.9 the operator creates the account that a component names.
+    if (managesAccounts && !release.atLeast(1, 0)) return;
+    // Kubernetes makes "default" in every namespace.
+    const seen = new Set(['', 'default']);
+    for (const { name: component, spec, path, stopped, groups } of plan.components) {
+      const account = spec.serviceAccountName ?? '';
+      if (stopped || groups.length === 0 || seen.has(account)) continue;
+      seen.add(account);
+      if (state.get('ServiceAccount', account, namespace) || !context.needs('ServiceAccount', { namespace })) continue;
+      const why = managesAccounts
+        ? 'from 1.0 KubeBlocks does not create one that is named'
+        : 'the operator is set to create none';
+      yield {
+        subject: account,
+        path: `${path}.serviceAccountName`,
+        message: `The ServiceAccount "${account}" does not exist, and ${why}. "${component}" gets no pods until it does.`,
+        fix: `create it${managesAccounts ? ', or remove serviceAccountName so that KubeBlocks makes its own' : ''}.`,
+        doubt: managesAccounts && !release.certain,
+      };
+    }
+  },
+};

@@ -1,0 +1,62 @@
+import type { ComponentPlan } from '../../kubeblocks/plan.js';
+import { nearest } from '../../text/nearest.js';
+import { listed, quoted } from '../../text/phrases.js';
+import type { Finding, Rule } from '../rule.js';
+
+function* missingReferences({ name: component, spec, path, definition }: ComponentPlan): Iterable<Finding> {
+  const declarations = definition?.spec.serviceRefDeclarations ?? [];
+  const given = (spec.serviceRefs ?? []).map(({ name }) => name);
+  const undeclared = given.filter((name) => !declarations.some((declaration) => declaration.name === name));
+  const missing = declarations
+    .filter(({ name, optional }) => !optional && !given.includes(name))
+    .map(({ name }) => name);
+  const [first] = missing;
+  if (first === undefined) return;
+  const slip = missing.length === 1 ? nearest(first, undeclared) : undefined;
+  const names = listed(missing.map(quoted));
+  yield {
+    component,
+    subject: 'missing',
+    path: slip === undefined ? `${path}.serviceRefs` : `${path}.serviceRefs[${given.indexOf(slip)}].name`,
+    message: `"${component}" has no serviceRefs entry for ${names}, which its definition ${definition?.metadata.name} requires, so it would get no pods.`,
+    fix:
+      slip === undefined
+        ? `add ${missing.length === 1 ? 'an entry' : 'entries'} named ${names}, with a clusterServiceSelector or a serviceDescriptor.`
+        : `rename the entry "${slip}" to ${names}.`,
+    excess: missing.length,
+  };
+}
+
+function* missingCredentials({ name: component, spec, path, definition }: ComponentPlan): Iterable<Finding> {
+  for (const [index, { name, clusterServiceSelector: selector }] of (spec.serviceRefs ?? []).entries()) {
+    if (!selector || selector.credential) continue;
+    const isRequired = definition?.spec.vars?.some(({ valueFrom }) => {
+      const source = valueFrom?.serviceRefVarRef;
+      return source?.name === name && (source.username === 'Required' || source.password === 'Required');
+    });
+    if (!isRequired) continue;
+    yield {
+      component,
+      subject: `credential/${name}`,
+      path: `${path}.serviceRefs[${index}].clusterServiceSelector`,
+      message: `The reference "${name}" of "${component}" names no credential, but its definition requires that service's user and password, so it would get no pods.`,
+      fix: `add credential, with the component and the name of an account of the Cluster "${selector.cluster ?? ''}".`,
+    };
+  }
+}
+
+export const serviceRef: Rule = {
+  id: 'reference/service-ref',
+  action: 'deny',
+  *check({ plan: { components, mode, release } }) {
+    // 0.7, 0.8 and 0.9's legacy mode do not enforce declarations.
+    if (mode === 'legacy' || !release.atLeast(0, 9)) return;
+    for (const component of components) {
+      // The fault of a component that the manifest omits is its absence.
+      if (component.implied || component.sharding?.spec.shards === 0) continue;
+      const mayBeOlder = !release.atLeast(1, 0);
+      for (const finding of missingReferences(component)) yield { ...finding, doubt: mayBeOlder && !release.certain };
+      for (const finding of missingCredentials(component)) yield { ...finding, doubt: mayBeOlder || !release.certain };
+    }
+  },
+};

@@ -1,0 +1,80 @@
+import type { Cluster, ServiceRef } from '../../kubeblocks/cluster.js';
+import { nearest } from '../../text/nearest.js';
+import { listed, quoted } from '../../text/phrases.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+
+type Fault = Pick<Finding, 'path' | 'message' | 'fix'> | undefined;
+
+function absent(
+  kind: 'Cluster' | 'ServiceDescriptor',
+  name: string,
+  namespace: string,
+  path: string,
+  context: RuleContext,
+): Fault {
+  if (!context.needs(kind, { namespace })) return undefined;
+  // Names in another namespace are not this user's to learn.
+  const neighbours = namespace === context.plan.namespace ? context.state.list(kind, namespace) : [];
+  const meant = nearest(
+    name,
+    neighbours.map(({ metadata }) => metadata.name).filter((other) => other !== context.plan.name),
+  );
+  return {
+    path,
+    message: `names the ${kind} ${namespace}/${name}, which does not exist. It gets no pods until that does.`,
+    fix: `${meant ? `name "${meant}" instead` : 'correct the name or the namespace'}, or create that ${kind}.`,
+  };
+}
+
+function absentComponent({ metadata, spec }: Cluster, ref: ServiceRef, path: string, namespace: string): Fault {
+  // A topology or a ClusterDefinition may add components, and a shard's name is not in the spec.
+  if (spec.clusterDef ?? spec.clusterDefinitionRef ?? spec.shardings ?? spec.shardingSpecs) return undefined;
+  const names = (spec.componentSpecs ?? []).map(({ name }) => name);
+  for (const field of ['service', 'credential', 'podFQDNs'] as const) {
+    const component = ref.clusterServiceSelector?.[field]?.component;
+    if (!component || names.includes(component)) continue;
+    const choices = metadata.namespace === namespace && names.length > 0;
+    return {
+      path: `${path}.clusterServiceSelector.${field}.component`,
+      message: `names the component "${component}", which the Cluster "${metadata.name}" does not have.`,
+      fix: `name ${choices ? listed(names.map(quoted), 'or') : 'one of its components'}.`,
+    };
+  }
+  return undefined;
+}
+
+function faultOf(ref: ServiceRef, path: string, context: RuleContext): Fault {
+  const { plan, state } = context;
+  const namespace = ref.namespace || plan.namespace;
+  const selected = ref.clusterServiceSelector?.cluster;
+  const name = selected || ref.cluster;
+  if (name) {
+    const isSelf = name === plan.name && namespace === plan.namespace;
+    const target = isSelf ? plan.cluster : state.findCluster(name, namespace);
+    if (target) return absentComponent(target, ref, path, plan.namespace);
+    return absent('Cluster', name, namespace, `${path}.${selected ? 'clusterServiceSelector.' : ''}cluster`, context);
+  }
+  const descriptor = ref.serviceDescriptor;
+  if (!descriptor || state.get('ServiceDescriptor', descriptor, namespace)) return undefined;
+  return absent('ServiceDescriptor', descriptor, namespace, `${path}.serviceDescriptor`, context);
+}
+
+export const serviceTarget: Rule = {
+  id: 'reference/service-target',
+  action: 'warn',
+  *check(context) {
+    // Several components often name the same missing Cluster, which is one cause.
+    const told = new Set<string>();
+    for (const { name: component, spec, path, definition } of context.plan.components) {
+      for (const [index, ref] of (spec.serviceRefs ?? []).entries()) {
+        // The operator does not look at a reference that the definition does not declare.
+        if (definition && !definition.spec.serviceRefDeclarations?.some(({ name }) => name === ref.name)) continue;
+        const fault = faultOf(ref, `${path}.serviceRefs[${index}]`, context);
+        if (!fault || told.has(fault.message)) continue;
+        told.add(fault.message);
+        const subject = `${ref.namespace ?? ''}/${ref.clusterServiceSelector?.cluster ?? ref.cluster ?? ref.serviceDescriptor}`;
+        yield { ...fault, subject, message: `The reference "${ref.name}" of "${component}" ${fault.message}` };
+      }
+    }
+  },
+};
