@@ -63,7 +63,8 @@ function applyNetwork(pod, { cluster }, { spec, definition, index }) {
     const [allocated] = definition.hostNetwork.containerPorts[0].ports;
     ports.find(({ name }) => name === allocated).containerPort = FIRST_HOST_PORT + index;
   }
-  for (const fixed of spec.network?.hostPorts ?? []) ports.find(({ name }) => name === fixed.name).hostPort = fixed.port;
+  for (const fixed of spec.network?.hostPorts ?? [])
+    ports.find(({ name }) => name === fixed.name).hostPort = fixed.port;
 }
 
 function applyTemplate(pod, { release }, { resources, schedulingPolicy }) {
@@ -106,7 +107,10 @@ function instance(scenario, component, template, ordinal) {
   };
   const templates = spec.volumeClaimTemplates ?? [];
   const claimName = (claim) => `${claim.name}-${name}`;
-  const volumes = templates.map((claim) => ({ name: claim.name, persistentVolumeClaim: { claimName: claimName(claim) } }));
+  const volumes = templates.map((claim) => ({
+    name: claim.name,
+    persistentVolumeClaim: { claimName: claimName(claim) },
+  }));
   return [
     object('v1', 'Pod', { name, namespace, labels }, { spec: { ...podSpec(scenario, component, template), volumes } }),
     ...templates.map((claim) =>

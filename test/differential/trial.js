@@ -72,7 +72,7 @@ async function schedule(controlPlane, scheduler, pods) {
   const steps = [];
   const latest = new Map();
   const queue = [...pods];
-  for (let refusals = 0; refusals < queue.length; ) {
+  for (let refusals = 0; refusals < queue.length;) {
     const pod = queue.shift();
     const step = await scheduler.submit(pod);
     steps.push(step);
@@ -120,9 +120,7 @@ export async function* trials(scenarios) {
     for (const scenario of scenarios) {
       const trial = await attempt(controlPlane, scheduler, scenario, { afresh: false });
       // The scheduler watches each kind apart, and may decide before it has seen all of a scenario.
-      yield trial.surprise
-        ? { ...(await attempt(controlPlane, scheduler, scenario, { afresh: true })), repeated: true }
-        : trial;
+      yield trial.surprise ? await attempt(controlPlane, scheduler, scenario, { afresh: true }) : trial;
     }
   } finally {
     scheduler?.stop();

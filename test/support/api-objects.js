@@ -1,5 +1,5 @@
 // Writes objects to a control plane directly, which is far quicker than kubectl when there are many.
-const pluralOf = (kind) => `${kind.toLowerCase().replace(/s$/, 'se').replace(/y$/, 'ie')}s`;
+export const pluralOf = (kind) => `${kind.toLowerCase().replace(/s$/, 'se').replace(/y$/, 'ie')}s`;
 
 export function collectionPath({ apiVersion, kind, metadata: { namespace } }) {
   const root = apiVersion === 'v1' ? '/api' : '/apis';
@@ -18,6 +18,7 @@ export async function succeed(controlPlane, method, path, body) {
 /** Creates an object, with its status where the API server drops that on create, and gives what was stored. */
 export async function create(controlPlane, object) {
   const stored = await succeed(controlPlane, 'POST', collectionPath(object), object);
-  if (stored.status?.phase === object.status?.phase || !object.status) return stored;
+  const kept = stored.status?.phase === object.status?.phase && Object.keys(stored.status ?? {}).length > 0;
+  if (kept || !object.status) return stored;
   return succeed(controlPlane, 'PATCH', `${objectPath(object)}/status`, { status: object.status });
 }

@@ -44,7 +44,8 @@ function betweenComponents(draft, { pick, chance, shuffled }) {
     { labelSelector: pick([ofCluster, {}]) },
   ]);
   draft.require('podAntiAffinity', { topologyKey: topologyKey(draft), ...term }, one);
-  if (chance(0.3)) draft.require('podAntiAffinity', { topologyKey: HOSTNAME, labelSelector: draft.selectorOf(one) }, one);
+  if (chance(0.3))
+    draft.require('podAntiAffinity', { topologyKey: HOSTNAME, labelSelector: draft.selectorOf(one) }, one);
 }
 
 function residents(draft, { chance, some }) {

@@ -43,7 +43,14 @@ function legacyAffinity(draft, { pick, chance, some }) {
 }
 
 function shardSelectors(draft, { pick, chance }) {
-  draft.shard(...pick([[2, 2], [2, 3], [2, 3], [3, 2]]));
+  draft.shard(
+    ...pick([
+      [2, 2],
+      [2, 3],
+      [2, 3],
+      [3, 2],
+    ]),
+  );
   if (chance(0.25)) {
     draft.annotations['apps.kubeblocks.io/shard-pod-anti-affinity'] = 'main';
     return;

@@ -12,10 +12,15 @@ export const pinnedTo = (key, value) => ({
 });
 
 const volume = (name, storage, spec, phase) =>
-  object('v1', 'PersistentVolume', { name }, {
-    spec: { capacity: { storage }, accessModes: ['ReadWriteOnce'], ...spec },
-    status: { phase },
-  });
+  object(
+    'v1',
+    'PersistentVolume',
+    { name },
+    {
+      spec: { capacity: { storage }, accessModes: ['ReadWriteOnce'], ...spec },
+      status: { phase },
+    },
+  );
 
 /** A claim and the CSI volume that it is bound to. */
 export function boundPair({ metadata, spec }, nodeAffinity) {
@@ -27,10 +32,15 @@ export function boundPair({ metadata, spec }, nodeAffinity) {
   const { storage } = resources.requests;
   return [
     volume(volumeName, storage, { storageClassName, csi, nodeAffinity, claimRef: { name, namespace } }, 'Bound'),
-    object('v1', 'PersistentVolumeClaim', { ...metadata, annotations }, {
-      spec: { ...spec, storageClassName, volumeName },
-      status: { phase: 'Bound', capacity: { storage } },
-    }),
+    object(
+      'v1',
+      'PersistentVolumeClaim',
+      { ...metadata, annotations },
+      {
+        spec: { ...spec, storageClassName, volumeName },
+        status: { phase: 'Bound', capacity: { storage } },
+      },
+    ),
   ];
 }
 
@@ -45,7 +55,12 @@ const find = (draft, kind, name) => draft.objects.find((entry) => entry.kind ===
 function standardClass(draft) {
   if (!find(draft, 'StorageClass', 'standard')) {
     const csiNode = ({ metadata: { name } }) =>
-      object(STORAGE, 'CSINode', { name }, { spec: { drivers: [{ name: DRIVER, nodeID: name, topologyKeys: [ZONE] }] } });
+      object(
+        STORAGE,
+        'CSINode',
+        { name },
+        { spec: { drivers: [{ name: DRIVER, nodeID: name, topologyKeys: [ZONE] }] } },
+      );
     draft.objects.push(storageClass('standard', { provisioner: DRIVER }), ...draft.nodes.map(csiNode));
     addClaim(draft.main, 'data', '20Gi', draft.random.pick(['standard', undefined]));
   }

@@ -18,7 +18,11 @@ export function canPlace(objects, pods) {
         const chosen = [...choices, `${kinds.get(pod)}@${i}`].sort();
         if (tried.has(chosen.join())) return false;
         tried.add(chosen.join());
-        return search(waiting.filter((other) => other !== pod), next, chosen);
+        return search(
+          waiting.filter((other) => other !== pod),
+          next,
+          chosen,
+        );
       }),
     );
   }
