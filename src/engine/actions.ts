@@ -1,7 +1,8 @@
 import { ACTIONS, type Action, type Config, type Policy } from '../config/config.js';
+import { RULES } from '../rules/index.js';
 import type { Rule } from '../rules/rule.js';
 
-export function weakest(...actions: Action[]): Action {
+export function weakest<A extends Action>(...actions: [A, ...A[]]): A {
   return actions.reduce((a, b) => (ACTIONS.indexOf(a) <= ACTIONS.indexOf(b) ? a : b));
 }
 
@@ -9,4 +10,13 @@ export function weakest(...actions: Action[]): Action {
 export function actionOf(rule: Rule, config: Config): Action {
   const policy = rule.id.slice(0, rule.id.indexOf('/')) as Policy;
   return weakest(config.rules[rule.id] ?? rule.action, config.policies[policy], config.mode);
+}
+
+export function rulesInForce(config: Config): Map<Rule, Exclude<Action, 'off'>> {
+  const inForce = new Map<Rule, Exclude<Action, 'off'>>();
+  for (const rule of RULES) {
+    const action = actionOf(rule, config);
+    if (action !== 'off') inForce.set(rule, action);
+  }
+  return inForce;
 }

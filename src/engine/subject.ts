@@ -4,23 +4,23 @@ import { keepResolved } from '../kubeblocks/changes.js';
 import { cluster as clusterShape, type Cluster } from '../kubeblocks/cluster.js';
 import { KBCLI_VERSION_ANNOTATION, RESTORE_LABEL } from '../kubeblocks/labels.js';
 import { isRecord, read, type ShapeProblem } from '../kubernetes/shape.js';
-import type { Finding } from '../rules/rule.js';
+import type { Finding, OpsFacts } from '../rules/rule.js';
 import type { Review } from './verdict.js';
 
 export interface Subject {
   cluster: Cluster;
   stored?: Cluster;
-  /** There is a stored Cluster, but it cannot be read. */
+  /** There is a stored Cluster, but some of its values cannot be read. */
   storedUnreadable?: boolean;
   /** Values of the wrong type. With any, there is no plan worth judging. */
   problems: ShapeProblem[];
-  /** The `spec` is the stored one to the letter. */
-  specUntouched?: boolean;
+  /** Why the plan need not be judged. */
+  passedOver?: string;
   kbcliVersion?: string;
   /** Why this request may not be denied, as the end of a sentence. */
   warnOnly?: string;
   /** For an OpsRequest: its annotations, and how a finding about the Cluster reads on it. */
-  request?: { annotations?: Record<string, string>; restate(finding: Finding): Finding };
+  request?: OpsFacts & { annotations?: Record<string, string>; restate?(finding: Finding): Finding };
 }
 
 function readCluster(raw: unknown, namespace: string): { value: Cluster; problems: ShapeProblem[] } {
@@ -30,7 +30,7 @@ function readCluster(raw: unknown, namespace: string): { value: Cluster; problem
 }
 
 const specOf = (raw: unknown) => (isRecord(raw) ? raw.spec : undefined);
-const statedKbcli = (cluster: Cluster | undefined) => cluster?.metadata.annotations?.[KBCLI_VERSION_ANNOTATION];
+const statedKbcli = (cluster: Cluster) => cluster.metadata.annotations?.[KBCLI_VERSION_ANNOTATION];
 
 export function clusterSubject(review: Review): Subject {
   const { value: cluster, problems } = readCluster(review.object, review.namespace);
@@ -41,13 +41,13 @@ export function clusterSubject(review: Review): Subject {
     return { cluster, problems, kbcliVersion, warnOnly: isRestore ? 'this is a restore' : undefined };
   }
   const old = readCluster(review.oldObject, review.namespace);
-  const storedUnreadable = old.problems.length > 0 || !isRecord(review.oldObject);
+  const untouched = isDeepStrictEqual(specOf(review.object), specOf(review.oldObject));
   return {
     cluster: keepResolved(cluster, old.value),
     stored: old.value,
-    storedUnreadable,
-    problems,
-    specUntouched: isDeepStrictEqual(specOf(review.object), specOf(review.oldObject)),
+    storedUnreadable: old.problems.length > 0 || !isRecord(specOf(review.oldObject)),
+    problems: untouched ? [] : problems,
+    passedOver: untouched ? 'the spec is unchanged' : undefined,
     kbcliVersion: kbcliVersion === statedKbcli(old.value) ? undefined : kbcliVersion,
   };
 }

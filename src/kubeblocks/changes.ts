@@ -4,7 +4,7 @@ import { isRecord } from '../kubernetes/shape.js';
 import type { Cluster, ComponentSpec, Sharding } from './cluster.js';
 import { OWNER_ANNOTATION } from './labels.js';
 import { matchesName } from './patterns.js';
-import type { Plan } from './plan.js';
+import type { ComponentPlan, Plan } from './plan.js';
 
 /** The stored name if the written one is empty, or a short form that it satisfies. */
 function kept(written: string | undefined, stored: string | undefined): string | undefined {
@@ -100,4 +100,15 @@ function fingerprint({ cluster: { spec }, components }: Plan, variables: Readonl
 /** Whether two specs give the same plan. `variables` are the environment variables whose values rules read. */
 export function samePlan(a: Plan, b: Plan, variables: ReadonlySet<string>): boolean {
   return !a.excess && !b.excess && fingerprint(a, variables) === fingerprint(b, variables);
+}
+
+/** Whether an update starts stopped components and leaves the running ones as they are. */
+export function isStart(plan: Plan, previous: Plan): boolean {
+  // Up to 0.9.0 a stopped component is one with no replicas.
+  const hasStopField = plan.release.certain && plan.release.atLeast(0, 9, 1);
+  const isDown = ({ stopped, groups }: ComponentPlan) => stopped || (!hasStopField && groups.length === 0);
+  const down = new Set(previous.components.filter(isDown).map(({ name }) => name));
+  const others = (each: Plan) => ({ ...each, components: each.components.filter(({ name }) => !down.has(name)) });
+  const resumes = plan.components.some((each) => down.has(each.name) && !isDown(each));
+  return resumes && samePlan(others(plan), others(previous), new Set());
 }

@@ -1,4 +1,5 @@
 import type { Config, Policy } from '../config/config.js';
+import type { Stray } from '../kubeblocks/cluster-draft.js';
 import type { Plan } from '../kubeblocks/plan.js';
 import type { ShapeProblem } from '../kubernetes/shape.js';
 import type { ClusterState } from '../state/cluster-state.js';
@@ -22,8 +23,17 @@ export interface Finding {
   excess?: number;
   /** Not proven, or it may pass: this warns at most, whatever the configuration says. */
   doubt?: boolean;
+  /** The API server would refuse the object in any case, so no kind of update excuses this. */
+  refusedAnyway?: boolean;
   /** The number that the fix proposes, as data. */
   suggestion?: { path: string; value: number | string };
+}
+
+export interface OpsFacts {
+  apiVersion: string;
+  /** The name of its Cluster, if that was not found. */
+  unknownCluster?: string;
+  strays: Stray[];
 }
 
 export interface RuleContext {
@@ -35,6 +45,8 @@ export interface RuleContext {
   config: Config;
   /** The kbcli to judge, if one was stated and it is new. */
   kbcliVersion?: string;
+  /** Set when `plan` is of the Cluster that an OpsRequest would produce. */
+  opsRequest?: OpsFacts;
   /** What the CRD's schema, or kbguard's own reading, says is malformed. */
   schemaProblems: ShapeProblem[];
   /** Whether absence within `scope` is a fact. If it is not, the rule is noted as skipped. */
@@ -50,6 +62,11 @@ export interface Rule {
   id: RuleId;
   /** What its findings do unless the configuration says otherwise. */
   action: 'deny' | 'warn';
+  /**
+   * By default a rule judges the plan, and runs only when there is a sound one that changed. `request` rules judge the
+   * object as sent and always run. The `size` rule also runs when the Cluster is too large to plan.
+   */
+  judges?: 'request' | 'size';
   /** Rules that name different causes of one fault share a family, so that a new cause is not a new fault. */
   family?: string;
   /** The first snapshot revision that keeps the fields it reads. */

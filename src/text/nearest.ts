@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { listed } from './phrases.js';
 
 // Longer than any Kubernetes name; it bounds the cost of comparing a hostile one.
 const LONGEST_WORD = 256;
@@ -25,4 +26,9 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   const allowed = Math.max(2, Math.floor(word.length / 3));
   const close = [...candidates].filter((candidate) => contains(word, candidate) || gap(word, candidate) <= allowed);
   return nearestFirst(word, close)[0];
+}
+
+/** "a, b or c", those most like `word` first. */
+export function choicesNear(word: string, candidates: Iterable<string>): string {
+  return listed(nearestFirst(word, candidates), 'or', 5);
 }

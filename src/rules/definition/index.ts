@@ -1,3 +1,22 @@
+import { available } from './available.js';
+import { configName } from './config-name.js';
+import { image } from './image.js';
+import { installed } from './installed.js';
+import { reference } from './reference.js';
+import { replicasLimit } from './replicas-limit.js';
+import { serviceVersion } from './service-version.js';
+import { shardsLimit } from './shards-limit.js';
+import { topology } from './topology.js';
 import type { Rule } from '../rule.js';
 
-export const definitionRules: Rule[] = [];
+export const definitionRules: Rule[] = [
+  installed,
+  reference,
+  topology,
+  serviceVersion,
+  image,
+  available,
+  replicasLimit,
+  shardsLimit,
+  configName,
+];

@@ -1,3 +1,30 @@
+import { claimFields } from './claim-fields.js';
+import { counts } from './counts.js';
+import { duplicateNames } from './duplicate-names.js';
+import { extraEnvFormat } from './extra-env.js';
+import { labels } from './labels.js';
+import { leadingDigit } from './leading-digit.js';
+import { limits } from './limits.js';
+import { names } from './names.js';
+import { opsTarget } from './ops-target.js';
+import { resources } from './resources.js';
+import { schema } from './schema.js';
+import { tls } from './tls.js';
+import { topology } from './topology.js';
 import type { Rule } from '../rule.js';
 
-export const manifestRules: Rule[] = [];
+export const manifestRules: Rule[] = [
+  schema,
+  limits,
+  names,
+  leadingDigit,
+  labels,
+  duplicateNames,
+  counts,
+  topology,
+  tls,
+  claimFields,
+  resources,
+  extraEnvFormat,
+  opsTarget,
+];

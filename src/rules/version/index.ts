@@ -1,3 +1,26 @@
+import { addon } from './addon.js';
+import { apiVersion } from './api-version.js';
+import { chart } from './chart.js';
+import { downgrade } from './downgrade.js';
+import { droppedFields } from './dropped-fields.js';
+import { droppedReference } from './dropped-reference.js';
+import { ignoredExtraEnv } from './extra-env.js';
+import { kbcliPatch } from './kbcli-patch.js';
+import { kbcli } from './kbcli.js';
+import { owner } from './owner.js';
+import { removedVariables } from './removed-variables.js';
 import type { Rule } from '../rule.js';
 
-export const versionRules: Rule[] = [];
+export const versionRules: Rule[] = [
+  apiVersion,
+  kbcli,
+  kbcliPatch,
+  droppedReference,
+  droppedFields,
+  owner,
+  addon,
+  removedVariables,
+  chart,
+  ignoredExtraEnv,
+  downgrade,
+];

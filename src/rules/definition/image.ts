@@ -1,0 +1,34 @@
+import { listed, quoted } from '../../text/phrases.js';
+import type { Rule } from '../rule.js';
+import { unresolvedBy } from './unresolved.js';
+
+export const image: Rule = {
+  id: 'definition/image',
+  action: 'deny',
+  *check(context) {
+    const { plan } = context;
+    for (const { component = '', path, containers, lasting, usable } of unresolvedBy(context, 'no-image')) {
+      const planned = plan.components.find(({ name }) => name === component);
+      const lack = `the container${containers.length > 1 ? 's' : ''} ${listed(containers.map(quoted))} of ${quoted(component)} would have no image`;
+      const isLegacy = !planned?.definitionPattern;
+      const named = plan.cluster.spec.clusterVersionRef;
+      const cause = isLegacy
+        ? `the ClusterDefinition gives none, and ${named ? `neither does the ClusterVersion ${named}` : 'no ClusterVersion is named'}`
+        : lasting
+          ? `no release of ${planned.definition?.metadata.name} gives one at the version ${planned.serviceVersion}`
+          : `${planned.definition?.metadata.name} gives none, and no ComponentVersion is tied to it yet`;
+      const field = isLegacy ? 'clusterVersionRef' : 'serviceVersion';
+      yield {
+        component,
+        subject: isLegacy ? named : planned.serviceVersion,
+        path,
+        message: `${lack}: ${cause}.`,
+        fix:
+          usable.length > 0
+            ? `set ${field} to ${listed(usable, 'or', 5)}.`
+            : `have a ${isLegacy ? 'ClusterVersion' : 'ComponentVersion'} with that image installed.`,
+        doubt: !lasting,
+      };
+    }
+  },
+};

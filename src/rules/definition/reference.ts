@@ -1,0 +1,40 @@
+import { choicesNear } from '../../text/nearest.js';
+import { quoted } from '../../text/phrases.js';
+import { lacksClusterDefinition } from '../manifest/topology.js';
+import type { Rule } from '../rule.js';
+import { unresolvedBy } from './unresolved.js';
+
+export const reference: Rule = {
+  id: 'definition/reference',
+  action: 'deny',
+  *check(context) {
+    const { plan, state } = context;
+    for (const each of unresolvedBy(context, 'no-reference', 'no-legacy-component')) {
+      const { component = '', path } = each;
+      if (each.cause === 'no-legacy-component') {
+        const owner = `the ClusterDefinition ${plan.clusterDefName}`;
+        yield {
+          component,
+          subject: each.name,
+          path,
+          message: each.name
+            ? `${owner} defines no component ${quoted(each.name)}.`
+            : `${quoted(component)} does not say which component of ${owner} it is.`,
+          fix:
+            each.offered.length > 0
+              ? `set componentDefRef to ${choicesNear(each.name || component, each.offered)}.`
+              : 'use componentDef or a topology in place of componentDefRef: it has no components of its own.',
+        };
+      } else if (!lacksClusterDefinition(plan)) {
+        const names = state.list('ComponentDefinition').map(({ metadata }) => metadata.name);
+        const examples = names.length > 0 ? ` (${choicesNear(component, names)})` : '';
+        yield {
+          component,
+          path,
+          message: `nothing says what ${quoted(component)} should run: it has no componentDef, and no topology gives it one.`,
+          fix: `set componentDef${examples}, or name a ClusterDefinition and its topology.`,
+        };
+      }
+    }
+  },
+};

@@ -1,0 +1,53 @@
+import { candidatesFor, offerOf } from '../../kubeblocks/catalog.js';
+import type { ComponentPlan } from '../../kubeblocks/plan.js';
+import type { ClusterState } from '../../state/cluster-state.js';
+import { listed, quoted } from '../../text/phrases.js';
+import type { Rule } from '../rule.js';
+import { unresolvedBy } from './unresolved.js';
+
+/** Those that share more leading numbers with `version` first; among equals the order stays, newest first. */
+function nearestVersions(version: string, offered: string[]): string[] {
+  const wanted = version.replace(/^v/, '').split('.');
+  const shared = (other: string) => {
+    const differs = other
+      .replace(/^v/, '')
+      .split('.')
+      .findIndex((part, i) => part !== wanted[i]);
+    return differs < 0 ? wanted.length : differs;
+  };
+  return offered.toSorted((a, b) => shared(b) - shared(a));
+}
+
+/** Another definition of the same engine role that does offer the version. */
+function offeredElsewhere(state: ClusterState, { candidates }: ComponentPlan, version: string): string | undefined {
+  const stemOf = (name: string) => name.replace(/-\d.*/, '');
+  const stem = stemOf(candidates[0]?.metadata.name ?? '');
+  return candidatesFor(state, `${stem}-`, 'prefix').findLast(
+    (each) => stemOf(each.metadata.name) === stem && offerOf(state, each).versions.includes(version),
+  )?.metadata.name;
+}
+
+export const serviceVersion: Rule = {
+  id: 'definition/service-version',
+  action: 'deny',
+  *check(context) {
+    for (const { component, path, version, offered } of unresolvedBy(context, 'no-version')) {
+      const planned = context.plan.components.find(({ name }) => name === component);
+      const elsewhere = planned && offeredElsewhere(context.state, planned, version);
+      const whole = offered.some((each) => each.startsWith(`${version}.`)) ? ' A version must be given in full.' : '';
+      const fixes = [
+        offered.length > 0
+          ? `set serviceVersion to ${listed(nearestVersions(version, offered), 'or', 5)}`
+          : 'remove serviceVersion',
+        ...(elsewhere ? [`use the definition ${elsewhere}, which offers it`] : []),
+      ];
+      yield {
+        component,
+        subject: version,
+        path,
+        message: `no definition that matches ${quoted(planned?.definitionPattern ?? '')} offers the version ${quoted(version)}.${whole}`,
+        fix: `${fixes.join(', or ')}.`,
+      };
+    }
+  },
+};

@@ -1,0 +1,56 @@
+import { APPS_V1ALPHA1 } from '../../kubeblocks/labels.js';
+import type { Plan } from '../../kubeblocks/plan.js';
+import { choicesNear } from '../../text/nearest.js';
+import { listed, quoted } from '../../text/phrases.js';
+import type { Rule } from '../rule.js';
+import { unresolvedBy } from './unresolved.js';
+
+function withoutTopologies({ clusterDefinition, cluster }: Plan): string {
+  const entries = (clusterDefinition?.spec.componentDefs ?? []).map(({ name }) => name);
+  if (entries.length > 0)
+    return `${cluster.spec.topology ? 'remove topology and ' : ''}set each component's componentDefRef to ${listed(entries, 'or')}.`;
+  return 'remove the ClusterDefinition and the topology, and give each component a componentDef.';
+}
+
+export const topology: Rule = {
+  id: 'definition/topology',
+  action: 'deny',
+  *check(context) {
+    const { plan } = context;
+    const owner = `the ClusterDefinition ${plan.clusterDefName}`;
+    // Before 0.9 the same v1alpha1 fields do not mean a topology.
+    const doubt = plan.cluster.apiVersion === APPS_V1ALPHA1 && !plan.cluster.spec.topology && !plan.release.certain;
+    for (const each of unresolvedBy(context, 'no-topology', 'not-in-topology')) {
+      const { component = '', path, offered } = each;
+      if (each.cause === 'no-topology') {
+        const lack = each.name
+          ? `no topology ${quoted(each.name)}`
+          : offered.length > 0
+            ? 'no default topology'
+            : 'no topologies';
+        const fix =
+          offered.length > 0 ? `set topology to ${choicesNear(each.name ?? '', offered)}.` : withoutTopologies(plan);
+        yield {
+          subject: each.name,
+          path,
+          message: `${owner} has ${lack}, so the operator would create no pods.`,
+          fix,
+          doubt,
+        };
+        continue;
+      }
+      const what = each.sharding ? 'sharding' : 'component';
+      const others = (plan.clusterDefinition?.spec.topologies ?? [])
+        .filter(({ components, shardings }) =>
+          (each.sharding ? shardings : components)?.some(({ name }) => name === component),
+        )
+        .map(({ name }) => name);
+      const fixes = [
+        ...(others.length > 0 ? [`set topology to ${listed(others, 'or')}`] : []),
+        offered.length > 0 ? `name it ${choicesNear(component, offered)}` : 'remove it',
+      ];
+      const message = `the topology ${quoted(each.topology)} of ${owner} has no ${what} ${quoted(component)}.`;
+      yield { component, path, message, fix: `${fixes.join(', or ')}.`, doubt };
+    }
+  },
+};

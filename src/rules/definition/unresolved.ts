@@ -1,0 +1,29 @@
+import type { Unresolved } from '../../kubeblocks/unresolved.js';
+import type { RuleContext } from '../rule.js';
+import { lostReferences } from '../version/dropped.js';
+
+/** Notes the rule as skipped for each kind of definition that the plan needed and the state lacks. */
+export function noteUnknown(context: RuleContext): void {
+  for (const each of context.plan.unresolved) {
+    if (each.cause === 'unknown' && context.needs(each.kind)) {
+      context.skip('the state holds this ClusterDefinition only as v1, which lacks the components of KubeBlocks 0.9');
+    }
+  }
+}
+
+/** What failed to resolve for the given causes. Nothing when the references themselves are dropped: that is the cause. */
+export function unresolvedBy<Cause extends Unresolved['cause']>(
+  context: RuleContext,
+  ...causes: Cause[]
+): (Unresolved & { cause: Cause })[] {
+  const { plan } = context;
+  noteUnknown(context);
+  if (plan.unresolved.length === 0 || lostReferences(plan).length > 0) return [];
+  return plan.unresolved.filter((each): each is Unresolved & { cause: Cause } => causes.includes(each.cause as Cause));
+}
+
+/** The first entry for each key: several components often lack the same definition. */
+export function firstOfEach<T>(entries: T[], keyOf: (entry: T) => string): T[] {
+  const keys = entries.map(keyOf);
+  return entries.filter((_, i) => keys.indexOf(keys[i] ?? '') === i);
+}

@@ -1,0 +1,88 @@
+import type { ComponentPlan, Plan } from '../../kubeblocks/plan.js';
+import { quoted } from '../../text/phrases.js';
+import type { Finding, Rule } from '../rule.js';
+import { writtenParts } from './written-parts.js';
+
+/** Each entry whose name an earlier one has, with its place in the list. */
+function* repeats<T extends { name: string }>(entries: T[] | undefined): Iterable<[T, number]> {
+  if (!entries || entries.length < 2) return;
+  const seen = new Set<string>();
+  for (const [i, entry] of entries.entries()) {
+    if (seen.has(entry.name)) yield [entry, i];
+    seen.add(entry.name);
+  }
+}
+
+function twice(what: string, name: string, path: string, component: string): Finding {
+  return {
+    component,
+    subject: `${what} ${name}`,
+    path,
+    message: `there is more than one ${what} named ${quoted(name)}, and the operator stops at that.`,
+    fix: 'rename or remove one of them.',
+  };
+}
+
+/** These two stalls were read in 0.9 and 1.0 only. */
+const isUnread = ({ release }: Plan) => !release.certain || release.atLeast(1, 1);
+
+function* claimsNamedLikeVolumes(
+  plan: Plan,
+  { name: component, spec, definition, groups }: ComponentPlan,
+): Iterable<Finding> {
+  const holders = [
+    {
+      volumes: spec.volumes?.map(({ name }) => name),
+      where: "an entry of the component's volumes",
+      fix: 'remove one of the two.',
+    },
+    {
+      volumes: [
+        ...(definition?.spec.runtime.volumes ?? []).map(({ name }) => name),
+        ...(definition?.spec.configs ?? []).map(({ volumeName }) => volumeName),
+      ],
+      where: `a volume that the definition ${definition?.metadata.name} supplies`,
+      fix: 'remove this claim template.',
+    },
+  ];
+  for (const { name, path } of groups[0]?.claims ?? []) {
+    const holder = holders.find(({ volumes }) => volumes?.includes(name));
+    if (!holder || !spec.volumeClaimTemplates?.some((each) => each.name === name)) continue;
+    const message = `the claim template ${quoted(name)} has the name of ${holder.where}, and the operator stops at that.`;
+    yield {
+      component,
+      subject: `volume ${name}`,
+      path: `${path}.name`,
+      message,
+      fix: holder.fix,
+      doubt: isUnread(plan),
+    };
+  }
+}
+
+export const duplicateNames: Rule = {
+  id: 'manifest/duplicate-names',
+  action: 'deny',
+  *check({ plan }) {
+    for (const [{ name, path, sharding }] of repeats(plan.components)) {
+      yield twice('component or sharding', name, `${sharding?.path ?? path}.name`, name);
+    }
+    for (const { component, kind, part, path } of writtenParts(plan)) {
+      for (const [{ name }, i] of repeats(part.instances))
+        yield twice('instance template', name, `${path}.instances[${i}].name`, component);
+      for (const [{ name }, i] of repeats(part.volumeClaimTemplates)) {
+        const message = `there is more than one claim template named ${quoted(name)}, and only one can take effect.`;
+        yield {
+          ...twice('claim template', name, `${path}.volumeClaimTemplates[${i}].name`, component),
+          message,
+          doubt: true,
+        };
+      }
+      if (kind === 'instance template' || !plan.release.atLeast(0, 9)) continue;
+      for (const [{ name }, i] of repeats(part.env))
+        yield { ...twice('variable', name, `${path}.env[${i}].name`, component), doubt: isUnread(plan) };
+    }
+    if (plan.release.atLeast(0, 9))
+      for (const component of plan.components) yield* claimsNamedLikeVolumes(plan, component);
+  },
+};

@@ -1,0 +1,141 @@
+import type { Plan } from '../../kubeblocks/plan.js';
+import { quoted } from '../../text/phrases.js';
+import type { Finding, Rule } from '../rule.js';
+
+const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
+const LONGEST = 63;
+// A StatefulSet labels its pods with its own name and a hash of up to 11 characters.
+const LONGEST_STATEFUL_SET = 52;
+
+interface Named {
+  what: string;
+  name: string;
+  path: string;
+  component?: string;
+}
+
+const tidied = (name: string) =>
+  name
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .replace(/^-|-$/g, '');
+
+/** The names that the manifest gives, each of which ends up inside a DNS label. */
+function* givenNames({ name, written, components, cluster }: Plan): Iterable<Named> {
+  yield { what: 'Cluster', name, path: written.metadata.name ? 'metadata.name' : 'metadata.generateName' };
+  for (const { name: component, path, sharding, groups } of components) {
+    yield {
+      what: sharding ? 'sharding' : 'component',
+      name: component,
+      path: `${sharding?.path ?? path}.name`,
+      component,
+    };
+    for (const { template, claims, paths } of groups) {
+      if (template)
+        yield {
+          what: 'instance template',
+          name: template.name,
+          path: paths.replicas.replace(/replicas$/, 'name'),
+          component,
+        };
+      for (const claim of claims)
+        yield { what: 'claim template', name: claim.name, path: `${claim.path}.name`, component };
+    }
+  }
+  for (const [i, { serviceName }] of (cluster.spec.services ?? []).entries()) {
+    if (serviceName) yield { what: 'Service', name: serviceName, path: `spec.services[${i}].serviceName` };
+  }
+}
+
+function malformed({ what, name, path, component }: Named): Finding {
+  const used = what === 'claim template' ? 'the name of a pod volume' : 'the names of Services and pods';
+  if (!name)
+    return {
+      component,
+      subject: what,
+      path: what === 'Cluster' ? 'metadata.name' : path,
+      message: `the ${what} has no name.`,
+      fix: 'give it one.',
+    };
+  return {
+    component,
+    subject: `${what} ${name}`,
+    path,
+    message: `the ${what} name ${quoted(name)} becomes part of ${used}, which may hold only lower-case letters, digits and inner hyphens.`,
+    fix: tidied(name) ? `name it ${quoted(tidied(name))}.` : 'choose such a name.',
+  };
+}
+
+/** The longest generated name that is too long, for each component and for the Cluster's own Services. */
+function overlong({ services, components }: Plan): Named[] {
+  const names: Named[] = services.map(({ name, path, component }) => ({ what: 'Service', name, path, component }));
+  const worst = new Map<string | undefined, Named>();
+  for (const each of names) {
+    if (each.name.length > (worst.get(each.component)?.name.length ?? LONGEST)) worst.set(each.component, each);
+  }
+  for (const { name: component, groups } of components) {
+    // Without a template a pod's name is shorter than the headless Service's.
+    for (const group of groups.filter(({ template }) => template)) {
+      const name = group.podNames(group.workloads[0] ?? '').at(-1) ?? '';
+      const path = group.paths.replicas.replace(/replicas$/, 'name');
+      if (name.length > (worst.get(component)?.name.length ?? LONGEST))
+        worst.set(component, { what: 'pod', name, path, component });
+    }
+  }
+  return [...worst.values()];
+}
+
+function* tooLong(plan: Plan): Iterable<Finding> {
+  const found = overlong(plan);
+  const isCreatedFor = ({ what, component }: Named) =>
+    what === 'pod' ||
+    !component ||
+    !plan.release.atLeast(1, 1) ||
+    plan.components.some((each) => each.name === component && each.definition);
+  for (const each of found) {
+    const { what, name, path, component } = each;
+    const excess = name.length - LONGEST;
+    const room = plan.name.length - excess;
+    const other = what === 'pod' ? "the instance template's" : component ? "the component's" : 'serviceName';
+    yield {
+      component,
+      subject: 'length',
+      path,
+      message: `the ${what} ${quoted(name)} would have a name of ${name.length} characters, and Kubernetes allows ${LONGEST}.`,
+      fix:
+        room > 0
+          ? `shorten the Cluster's name to ${room} characters, or ${other} by ${excess}.`
+          : `shorten the Cluster's name and ${other} by ${excess} characters in all.`,
+      excess,
+      // From 1.1 a definition can turn the headless Service off.
+      doubt: !isCreatedFor(each),
+    };
+  }
+  if (plan.release.atLeast(0, 9) || found.length > 0) return;
+  for (const { name: component, path } of plan.components) {
+    const name = `${plan.name}-${component}`;
+    if (name.length <= LONGEST_STATEFUL_SET) continue;
+    yield {
+      component,
+      subject: 'StatefulSet',
+      path: `${path}.name`,
+      message: `the StatefulSet ${quoted(name)} would have a name of ${name.length} characters. Above ${LONGEST_STATEFUL_SET} its revision label can be too long for its pods.`,
+      fix: `shorten the Cluster's or the component's name by ${name.length - LONGEST_STATEFUL_SET}.`,
+      doubt: true,
+    };
+  }
+}
+
+export const names: Rule = {
+  id: 'manifest/names',
+  action: 'deny',
+  *check({ plan }) {
+    const seen = new Set<string>();
+    for (const each of givenNames(plan)) {
+      if (DNS_LABEL.test(each.name) || seen.has(each.path)) continue;
+      seen.add(each.path);
+      yield malformed(each);
+    }
+    yield* tooLong(plan);
+  },
+};

@@ -1,0 +1,68 @@
+import type { PodGroup } from '../../kubeblocks/plan.js';
+import { millisOf, unitsOf } from '../../kubernetes/quantity.js';
+import { nearest } from '../../text/nearest.js';
+import { quoted } from '../../text/phrases.js';
+import type { Finding, Rule } from '../rule.js';
+
+/** The only resources whose request may be below their limit. */
+const OVERCOMMITTABLE = ['cpu', 'memory', 'ephemeral-storage'];
+const MEBIBYTE = 2 ** 20;
+
+function faultOf({ resources, paths, title }: PodGroup, name: string): Omit<Finding, 'subject'> | undefined {
+  const [request, limit] = [resources?.requests?.[name], resources?.limits?.[name]];
+  const path = paths.resource(request === undefined ? 'limits' : 'requests', name);
+  const refused = 'so Kubernetes would refuse its pods';
+  if (!OVERCOMMITTABLE.includes(name) && !name.includes('/') && !name.startsWith('hugepages-')) {
+    const meant = name === 'storage' ? undefined : nearest(name, OVERCOMMITTABLE);
+    const fix = meant ? `write ${meant}.` : 'remove it. The size of a volume goes in volumeClaimTemplates.';
+    return { path, message: `${title} asks for ${quoted(name)}, which is not a container resource, ${refused}.`, fix };
+  }
+  if (millisOf(request) < 0 || millisOf(limit) < 0) {
+    return {
+      path,
+      message: `${title} asks for a negative amount of ${name}, ${refused}.`,
+      fix: 'remove the minus sign.',
+    };
+  }
+  if (request === undefined) return undefined;
+  if (
+    !OVERCOMMITTABLE.includes(name) &&
+    !name.includes('kubernetes.io/') &&
+    (limit === undefined || millisOf(limit) !== millisOf(request))
+  ) {
+    const message = `${title} requests ${request} of ${name} with ${limit === undefined ? 'no limit' : `a limit of ${limit}`}. The two must be equal, ${refused}.`;
+    return { path, message, fix: `set the limit to ${request}.` };
+  }
+  // A memory limit this small is a unit slip, which the memory policy explains.
+  const isSlip = name === 'memory' && unitsOf(limit) > 0 && unitsOf(limit) < MEBIBYTE;
+  if (limit === undefined || millisOf(request) <= millisOf(limit) || isSlip) return undefined;
+  return {
+    path,
+    message: `${title} requests ${request} of ${name}, which is more than its limit of ${limit}, ${refused}.`,
+    fix:
+      millisOf(limit) === 0
+        ? `remove the limit, or raise it to ${request}.`
+        : `lower the request to ${limit}, or raise the limit to ${request}.`,
+    excess: millisOf(request) - millisOf(limit),
+  };
+}
+
+export const resources: Rule = {
+  id: 'manifest/resources',
+  action: 'deny',
+  *check({ plan }) {
+    for (const { name: component, groups } of plan.components) {
+      // Templates inherit the component's values, and one wrong value is one finding.
+      const seen = new Set<string>();
+      for (const group of groups) {
+        for (const name of Object.keys({ ...group.resources?.requests, ...group.resources?.limits })) {
+          const fault = faultOf(group, name);
+          const sources = fault && group.paths.resource('requests', name) + group.paths.resource('limits', name);
+          if (!fault || !sources || seen.has(sources)) continue;
+          seen.add(sources);
+          yield { component, subject: `${group.id} ${name}`, ...fault };
+        }
+      }
+    }
+  },
+};

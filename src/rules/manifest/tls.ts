@@ -1,0 +1,38 @@
+import { quoted } from '../../text/phrases.js';
+import type { Rule } from '../rule.js';
+
+export const tls: Rule = {
+  id: 'manifest/tls',
+  action: 'deny',
+  *check({ plan: { components, release } }) {
+    for (const { name: component, spec, path, definition } of components) {
+      if (!spec.tls) continue;
+      if (definition && !definition.spec.tls && release.atLeast(1, 0)) {
+        yield {
+          component,
+          subject: 'support',
+          path: `${path}.tls`,
+          message: `${quoted(component)} turns TLS on, but its definition ${definition.metadata.name} does not support it.`,
+          fix: 'remove tls, or use a definition that has spec.tls.',
+          doubt: !release.certain,
+        };
+      } else if (!spec.issuer) {
+        yield {
+          component,
+          subject: 'issuer',
+          path: `${path}.tls`,
+          message: `${quoted(component)} turns TLS on but names no issuer, so no certificate would be made and no pod created.`,
+          fix: 'add "issuer: {name: KubeBlocks}", or name UserProvided with a secretRef.',
+        };
+      } else if (spec.issuer.name === 'UserProvided' && !spec.issuer.secretRef) {
+        yield {
+          component,
+          subject: 'secret',
+          path: `${path}.issuer`,
+          message: `the issuer of ${quoted(component)} is UserProvided, but no secretRef says where the certificate is.`,
+          fix: 'add secretRef with its name, ca, cert and key, or set the issuer name to KubeBlocks.',
+        };
+      }
+    }
+  },
+};

@@ -1,0 +1,87 @@
+import satisfies from 'semver/functions/satisfies.js';
+import validRange from 'semver/ranges/valid.js';
+import type { ComponentDefinition } from '../../kubeblocks/definitions.js';
+import {
+  ADDON_RANGE_ANNOTATION,
+  APPS_V1,
+  CHART_LABEL,
+  CLUSTER_CRD,
+  OWNER_ANNOTATION,
+} from '../../kubeblocks/labels.js';
+import type { Plan } from '../../kubeblocks/plan.js';
+import type { Version } from '../../kubeblocks/release.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+import { parseChart } from './chart-label.js';
+import { lostReferences } from './dropped.js';
+import { isOrphan, takesOnlyV1 } from './owner.js';
+
+interface Used {
+  kind: string;
+  path: string;
+  metadata: ComponentDefinition['metadata'];
+}
+
+function definitionsUsed({ clusterDefinition, cluster, components }: Plan): Used[] {
+  const used: Used[] = components.flatMap(({ definition, definitionPattern, path }) =>
+    definition && definitionPattern
+      ? { kind: 'ComponentDefinition', path: `${path}.componentDef`, metadata: definition.metadata }
+      : [],
+  );
+  const path = cluster.spec.clusterDef ? 'spec.clusterDef' : 'spec.clusterDefinitionRef';
+  return clusterDefinition
+    ? [{ kind: 'ClusterDefinition', path, metadata: clusterDefinition.metadata }, ...used]
+    : used;
+}
+
+function unmarked({ plan, state }: RuleContext, { kind, path, metadata }: Used): Finding | undefined {
+  const mark = metadata.annotations?.[OWNER_ANNOTATION];
+  const chart = metadata.labels?.[CHART_LABEL];
+  // With neither, nothing says that it was made for another release.
+  if (mark === APPS_V1 || !(mark ?? chart) || !takesOnlyV1(plan)) return undefined;
+  const converts = state.get('CustomResourceDefinition', CLUSTER_CRD)?.spec.conversion?.strategy === 'Webhook';
+  const isOld = Boolean(mark) || parseChart(chart)?.version.numbers[0] === 0;
+  return {
+    path,
+    message: `the ${kind} ${metadata.name}${chart ? ` (chart ${chart})` : ''} is not marked for ${APPS_V1}, so KubeBlocks ${plan.release.line} ignores it and every Cluster that uses it.`,
+    fix: `have the addon upgraded to a version made for KubeBlocks ${plan.release.line}.`,
+    // Conversion is a sign of an upgrade under way, whose 0.9 operator may run where kbguard does not look.
+    doubt: !isOld || converts || !plan.release.certain || !plan.settingsKnown,
+  };
+}
+
+/** KubeBlocks' own test: commas mean AND, and a pre-release passes a bound at its release. */
+function allows(range: string, { text, numbers, prerelease }: Version): boolean {
+  const bounds = range.replaceAll(',', ' ');
+  const widened = prerelease ? bounds.replace(/([<>]=?\s*v?\d+\.\d+\.\d+)(?![\d-])/g, '$1-0') : bounds;
+  return !validRange(widened) || satisfies(prerelease ? text : numbers.join('.'), widened, { includePrerelease: true });
+}
+
+function outOfRange({ plan, state }: RuleContext, { path, metadata }: Used): Finding | undefined {
+  const name = parseChart(metadata.labels?.[CHART_LABEL])?.name;
+  const range = name && state.get('Addon', name)?.metadata.annotations?.[ADDON_RANGE_ANNOTATION];
+  const { installed } = plan.release;
+  if (!range || !installed || allows(range, installed)) return undefined;
+  return {
+    path,
+    message: `the addon ${name} is made for KubeBlocks ${range}, and this is ${installed.text}.`,
+    fix: `have a version of the addon that supports ${installed.text} installed, or KubeBlocks upgraded.`,
+    // Its definitions are installed all the same, and may work.
+    doubt: true,
+  };
+}
+
+export const addon: Rule = {
+  id: 'version/addon',
+  action: 'deny',
+  *check(context) {
+    if (isOrphan(context.plan) || lostReferences(context.plan).length > 0) return;
+    const seen = new Set<string>();
+    for (const used of definitionsUsed(context.plan)) {
+      const subject = used.metadata.labels?.[CHART_LABEL] ?? used.metadata.name;
+      if (seen.has(subject)) continue;
+      seen.add(subject);
+      const finding = unmarked(context, used) ?? outOfRange(context, used);
+      if (finding && context.trusts('Deployment', 'CustomResourceDefinition')) yield { subject, ...finding };
+    }
+  },
+};

@@ -1,0 +1,31 @@
+import { CHART_LABEL } from '../../kubeblocks/labels.js';
+import { compareNumbers, lineOf } from '../../kubeblocks/release.js';
+import { childPath } from '../../kubernetes/shape.js';
+import type { Rule } from '../rule.js';
+import { parseChart } from './chart-label.js';
+import { installedVersion } from './installed-version.js';
+
+// A chart numbered below this does not follow KubeBlocks' releases; Helm starts every new chart at 0.1.0.
+const FIRST_LINE = [0, 5, 0] as const;
+
+export const chart: Rule = {
+  id: 'version/chart',
+  action: 'warn',
+  *check(context) {
+    const { plan, previous } = context;
+    const label = plan.cluster.metadata.labels?.[CHART_LABEL];
+    const chart = parseChart(label);
+    // The label outlives upgrades, so it says something only when it is written.
+    if (!chart?.name.endsWith('-cluster') || label === previous?.cluster.metadata.labels?.[CHART_LABEL]) return;
+    const installed = installedVersion(context);
+    if (!installed) return;
+    const [major, minor] = installed.numbers;
+    const { numbers } = chart.version;
+    if (compareNumbers(numbers, FIRST_LINE) < 0 || compareNumbers(numbers, [major, minor, 0]) >= 0) return;
+    yield {
+      path: childPath('metadata.labels', CHART_LABEL),
+      message: `this manifest comes from the chart ${label}, of the ${lineOf(chart.version)} line, and KubeBlocks is ${installed.text}. An old kbcli or chart can write settings that no longer take effect.`,
+      fix: `make it again with a kbcli or chart of the ${lineOf(installed)} line.`,
+    };
+  },
+};

@@ -1,0 +1,45 @@
+import { quoted } from '../../text/phrases.js';
+import type { Rule } from '../rule.js';
+
+/** Whether the first dotted number in `after` is lower than that in `before`, as far as both go. */
+function isLower(after: string | undefined, before: string | undefined): boolean {
+  const [a = [], b = []] = [after, before].map((text) =>
+    /\d+(\.\d+)+/
+      .exec(text ?? '')?.[0]
+      .split('.')
+      .map(Number),
+  );
+  const differs = a.findIndex((part, i) => i < b.length && part !== b[i]);
+  return (a[differs] ?? 0) < (b[differs] ?? 0);
+}
+
+const RISK = 'An older engine may not read the data that a newer one wrote.';
+
+export const downgrade: Rule = {
+  id: 'version/downgrade',
+  action: 'warn',
+  *check({ plan, previous }) {
+    if (!previous) return;
+    const [to, from] = [plan.cluster.spec.clusterVersionRef, previous.cluster.spec.clusterVersionRef];
+    if (isLower(to, from)) {
+      yield {
+        path: 'spec.clusterVersionRef',
+        message: `this goes back from ${from} to ${to}. ${RISK}`,
+        fix: `keep ${from}, or take a backup first.`,
+      };
+    }
+    for (const { name: component, serviceVersion, path, definition } of plan.components) {
+      const before = previous.components.find(({ name }) => name === component)?.serviceVersion;
+      // A version that does not resolve is another rule's finding.
+      const isUnresolved =
+        !definition && plan.unresolved.some((each) => each.cause === 'no-version' && each.component === component);
+      if (!isLower(serviceVersion, before) || isUnresolved) continue;
+      yield {
+        component,
+        path: `${path}.serviceVersion`,
+        message: `${quoted(component)} goes back from the version ${before} to ${serviceVersion}. ${RISK}`,
+        fix: `keep serviceVersion at ${before}, or take a backup first.`,
+      };
+    }
+  },
+};

@@ -1,0 +1,18 @@
+import type { Rule } from '../rule.js';
+import { describeDropped, lostReferences } from './dropped.js';
+
+export const droppedReference: Rule = {
+  id: 'version/dropped-reference',
+  action: 'deny',
+  *check({ plan }) {
+    const [first] = lostReferences(plan);
+    if (!first) return;
+    const { loss, fix } = describeDropped(plan, plan.dropped);
+    yield {
+      path: first.path,
+      message: `${loss}. The operator could then not tell what to run.`,
+      fix,
+      doubt: !first.foreign && plan.conversion === 'unknown',
+    };
+  },
+};

@@ -1,0 +1,31 @@
+import type { Plan } from '../../kubeblocks/plan.js';
+import { EXTRA_ENV_PATH, extraEnv } from '../../kubeblocks/pod-containers.js';
+import { listed } from '../../text/phrases.js';
+import type { Rule } from '../rule.js';
+
+/** RocketMQ's config templates read the annotation themselves, in 1.0 and 1.1. */
+function addonReadsIt({ clusterDefName, components }: Plan): boolean {
+  return [clusterDefName, ...components.map((each) => each.definitionPattern)].some((name) =>
+    name?.includes('rocketmq'),
+  );
+}
+
+export const ignoredExtraEnv: Rule = {
+  id: 'version/extra-env',
+  action: 'warn',
+  *check({ plan }) {
+    if (!plan.release.atLeast(1, 0)) return;
+    const values = extraEnv(plan.cluster);
+    const isAlsoInEnv = (name: string) =>
+      plan.components.some(({ spec }) => spec.env?.some((each) => each.name === name));
+    const lost = Object.keys(values ?? {}).filter((name) => values?.[name] && !isAlsoInEnv(name));
+    if ((values && lost.length === 0) || addonReadsIt(plan)) return;
+    const effect = lost.length > 0 ? `, so it does not set ${listed(lost, 'or', 3)}` : '';
+    yield {
+      path: EXTRA_ENV_PATH,
+      message: `from 1.0 the operator ignores the extra-env annotation${effect}.`,
+      fix: "move the variables that you need to the component's env, and remove the annotation.",
+      doubt: !plan.release.certain,
+    };
+  },
+};
