@@ -237,6 +237,9 @@ spec:
         app.kubernetes.io/instance: kbguard
         app.kubernetes.io/name: kbguard
         app.kubernetes.io/version: 0.1.0
+      annotations:
+        # The one setting that needs a restart. Changing it here replaces the pods.
+        kbguard.io/operator-namespaces: "kb-system"
     spec:
       serviceAccountName: kbguard
       enableServiceLinks: false
@@ -357,7 +360,3 @@ webhooks:
       - name: not-the-operator
         expression: >-
           !(request.userInfo.username in ["system:serviceaccount:kb-system:kubeblocks"])
-      - name: new-or-changed-spec
-        expression: >-
-          request.operation != 'UPDATE' ||
-          (has(object.spec) ? !has(oldObject.spec) || object.spec != oldObject.spec : has(oldObject.spec))

@@ -29,10 +29,12 @@ spec:
     metadata:
       labels:
         {{- merge (include "kbguard.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
-      {{- with .Values.podAnnotations }}
       annotations:
+        # The one setting that needs a restart. Changing it here replaces the pods.
+        kbguard.io/operator-namespaces: {{ join "," .Values.config.operator.namespaces | quote }}
+        {{- with .Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
-      {{- end }}
+        {{- end }}
     spec:
       serviceAccountName: {{ $name }}
       enableServiceLinks: false

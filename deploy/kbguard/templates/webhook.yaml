@@ -57,7 +57,9 @@ webhooks:
       - name: not-the-operator
         expression: >-
           !(request.userInfo.username in {{ include "kbguard.operatorUsers" . }})
+      {{- if eq .Values.webhook.failurePolicy "Fail" }}
       - name: new-or-changed-spec
         expression: >-
           request.operation != 'UPDATE' ||
           (has(object.spec) ? !has(oldObject.spec) || object.spec != oldObject.spec : has(oldObject.spec))
+      {{- end }}
