@@ -1,0 +1,174 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import t from 'tap';
+import { parse, parseAllDocuments } from 'yaml';
+import { makeCertificates } from '#lib/certificates/make-certificates.js';
+import { loadConfig } from '#lib/config/load.js';
+import { KINDS } from '#lib/state/kinds.js';
+import { MANIFESTS, renderManifests } from '../../scripts/render-manifests.js';
+import { run } from '../support/processes.js';
+import { findProgram, needing, ROOT } from '../support/programs.js';
+import { CHART } from './installation.js';
+
+const options = await needing(['helm']);
+const read = (...path) => readFileSync(join(...path), 'utf8');
+
+/** `values` is YAML text or an object. */
+async function template(values) {
+  const input = typeof values === 'string' ? values : JSON.stringify(values);
+  return run(await findProgram('helm'), ['template', 'team', CHART, '--namespace=guard', '--values=-'], { input });
+}
+
+async function render(values = {}) {
+  const { status, stdout, stderr } = await template(values);
+  if (status !== 0) throw new Error(stderr);
+  const objects = parseAllDocuments(stdout, { version: '1.1' }).map((document) => document.toJS());
+  const all = (kind) => objects.filter((object) => object?.kind === kind);
+  const one = (kind) => all(kind)[0];
+  const pod = one('Deployment').spec.template.spec;
+  return { all, one, pod, webhook: one('ValidatingWebhookConfiguration').webhooks[0] };
+}
+
+const configOf = (t, chart) =>
+  loadConfig(join(t.testdir({ 'config.yaml': chart.one('ConfigMap').data['config.yaml'] }), 'config.yaml'));
+
+t.test('the plain manifests equal the chart', options, async (t) => {
+  t.equal(read(MANIFESTS), await renderManifests(), 'else run `npm run manifests`');
+});
+
+t.test('the chart keeps up with the program', async (t) => {
+  t.equal(parse(read(CHART, 'Chart.yaml')).appVersion, JSON.parse(read(ROOT, 'package.json')).version);
+  const ours = JSON.parse(read(CHART, 'values.schema.json')).properties.config.properties;
+  const theirs = JSON.parse(read(ROOT, 'policies/config.schema.json')).properties;
+  t.same(Object.keys(ours).sort(), Object.keys(theirs).sort());
+  t.same(ours.policies.propertyNames.enum, Object.keys((await loadConfig()).policies));
+});
+
+t.test('nothing in it changes from one rendering to the next', async (t) => {
+  for (const file of readdirSync(join(CHART, 'templates'))) {
+    t.notMatch(read(CHART, 'templates', file), /{{[^}]*\b(lookup|rand\w+|uuidv4|gen[A-Z]\w+|now)\b/, file);
+  }
+});
+
+t.test('by default', options, async (t) => {
+  const { one, all, webhook } = await render();
+  t.notOk(one('Secret').data ?? webhook.clientConfig.caBundle, 'no certificate is rendered');
+  t.match(webhook, { failurePolicy: 'Ignore', sideEffects: 'None' });
+  t.same(['ServiceMonitor', 'PrometheusRule', 'NetworkPolicy', 'Certificate'].flatMap(all), []);
+
+  const grants = [...one('ClusterRole').rules, ...one('Role').rules].flatMap((rule) =>
+    rule.resources.map((resource) => ({ ...rule, name: `${rule.apiGroups}/${resource}` })),
+  );
+  const namesOf = (wanted) => grants.filter(wanted).map(({ name }) => name);
+  const readsOnly = ({ verbs }) => verbs.join() === 'list,watch';
+  const kinds = Object.values(KINDS).map(({ group, plural }) => `${group}/${plural}`);
+  t.same(namesOf(readsOnly).sort(), kinds.sort(), 'it may read the kinds that rules use');
+  t.match(
+    grants.filter((grant) => !readsOnly(grant)),
+    { length: 2, 0: { resourceNames: ['team-kbguard'] }, 1: { resourceNames: ['team-kbguard-tls'] } },
+    'and change only its own registration and Secret',
+  );
+});
+
+t.test("the configuration, RBAC and matchConditions agree on the operator's accounts", options, async (t) => {
+  const custom = 'system:serviceaccount:kb-new:next';
+  const chart = await render({
+    config: { operator: { namespaces: ['kb-system', 'kb-new'], users: [custom, 'backup-tool'] } },
+    rbac: { extraConfigMaps: ['settings'] },
+  });
+  const usual = ['kb-system', 'kb-new'].map((namespace) => `system:serviceaccount:${namespace}:kubeblocks`);
+  const users = [...usual, custom, 'backup-tool'];
+  t.same((await configOf(t, chart)).operator, { namespaces: ['kb-system', 'kb-new'], users });
+  t.same(
+    Object.values(chart.one('Deployment').spec.template.metadata.annotations),
+    ['kb-system,kb-new'],
+    'pods restart',
+  );
+  t.match(chart.webhook.matchConditions[0].expression, JSON.stringify(users));
+  t.same(chart.one('ClusterRole').rules.find(({ resources }) => resources.includes('configmaps')).resourceNames, [
+    'cluster-autoscaler-status',
+    'kubeblocks-manager-config',
+    'next-manager-config',
+    'settings',
+  ]);
+});
+
+t.test('the configuration survives Helm: a bare off, large numbers and dates', options, async (t) => {
+  const chart = await render(`config:
+    mode: warn
+    policies: {quota: off}
+    rules: {memory/recommended: off}
+    scheduling: {searchSteps: 2000000}
+    exceptions: [{namespaces: [old], reason: moving, expires: 2099-01-31}]
+    skipAnnotation: {allowed: false}`);
+  t.has(await configOf(t, chart), {
+    mode: 'warn',
+    policies: { quota: 'off', memory: 'deny' },
+    rules: { 'memory/recommended': 'off' },
+    scheduling: { searchSteps: 2000000 },
+    exceptions: [{ expires: '2099-01-31' }],
+    skipAnnotation: { allowed: false },
+  });
+});
+
+t.test('with a certificate from elsewhere, kbguard may write nothing', options, async (t) => {
+  const { ca } = await makeCertificates({ hosts: ['localhost'] });
+  const own = await render({ certificate: { source: 'secret', secretName: 'mine', caBundle: ca } });
+  t.equal(Buffer.from(own.webhook.clientConfig.caBundle, 'base64').toString(), ca);
+  t.equal(own.pod.volumes.at(-1).secret.secretName, 'mine');
+
+  const issued = await render({ certificate: { source: 'cert-manager' } });
+  const [serving, authority] = issued.all('Certificate');
+  const issuerOf = ({ spec }) => issued.all('Issuer').find(({ metadata }) => metadata.name === spec.issuerRef.name);
+  t.same(serving.spec.dnsNames, ['team-kbguard.guard.svc']);
+  t.equal(issuerOf(serving).spec.ca.secretName, authority.spec.secretName);
+  t.ok(issuerOf(authority).spec.selfSigned);
+  t.equal(issued.pod.volumes.at(-1).secret.secretName, serving.spec.secretName);
+  t.same(issued.one('ValidatingWebhookConfiguration').metadata.annotations, {
+    'cert-manager.io/inject-ca-from': `guard/${serving.metadata.name}`,
+  });
+
+  const issuerRef = { kind: 'ClusterIssuer', name: 'internal' };
+  const theirs = await render({ certificate: { source: 'cert-manager', issuerRef } });
+  t.same([theirs.one('Certificate').spec.issuerRef, theirs.all('Issuer')], [issuerRef, []]);
+
+  for (const { all, one } of [own, issued]) {
+    t.same(['Secret', 'Role'].flatMap(all), []);
+    t.same([...new Set(one('ClusterRole').rules.flatMap(({ verbs }) => verbs))], ['list', 'watch']);
+  }
+});
+
+t.test('the optional parts', options, async (t) => {
+  const tolerations = [{ key: 'system', operator: 'Exists' }];
+  const metricsFrom = [{ namespaceSelector: { matchLabels: { team: 'monitoring' } } }];
+  const enabled = { enabled: true, labels: { release: 'prometheus' } };
+  const { one, pod, webhook } = await render({
+    ...{ hostNetwork: true, port: 10260, tolerations, priorityClassName: 'high' },
+    image: { repository: 'example.com/kbguard', digest: `sha256:${'0'.repeat(64)}` },
+    webhook: { offSwitch: false },
+    metrics: { serviceMonitor: enabled, alerts: enabled },
+    networkPolicy: { enabled: true, metricsFrom },
+  });
+  t.has(pod, { hostNetwork: true, dnsPolicy: 'ClusterFirstWithHostNet', tolerations, priorityClassName: 'high' });
+  t.match(pod.containers[0].image, /^example\.com\/kbguard@sha256:0+$/);
+  t.same(webhook.namespaceSelector, {});
+  t.same(one('NetworkPolicy').spec.ingress, [
+    { ports: [{ port: 10260 }] },
+    { ports: [{ port: 8080 }], from: metricsFrom },
+  ]);
+  t.has(one('Service').metadata.labels, one('ServiceMonitor').spec.selector.matchLabels);
+  for (const kind of ['ServiceMonitor', 'PrometheusRule']) t.has(one(kind).metadata.labels, enabled.labels);
+});
+
+for (const [values, complaint] of [
+  ['webhook: {failurePolicy: fail}', /failurePolicy/],
+  ['config: {mode: off}', /mode/],
+  ['config: {policies: {memmory: warn}}', /memmory/],
+  ['config: {rules: {memory/floor: on}}', /memory.*floor/],
+  ['replicaCount: 3', /replicaCount/],
+  ['certificate: {source: secret, secretName: mine}', /caBundle/],
+  ['hostNetwork: true', /belongs to the kubelet/],
+  ['port: 8080', /must differ/],
+]) {
+  t.test(`refuses ${values}`, options, async (t) => t.match(await template(values), { status: 1, stderr: complaint }));
+}
