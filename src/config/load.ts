@@ -10,9 +10,11 @@ import { overDefaults } from './defaults.js';
 const HEADER = 'a configuration starts with "apiVersion: kbguard.io/v1" and "kind: Config".';
 const MOST_MISTAKES = 10;
 
-/** A key with nothing after it, as when its entries are commented out, leaves the default. */
+/**
+ * A key with nothing after it, as when its entries are commented out, leaves the default. Within a list there is no
+ * default, and it stays a mistake: an exception whose `names` were dropped would waive every name.
+ */
 function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutNulls);
   if (!isRecord(value)) return value;
   const entries = Object.entries(value).filter(([, entry]) => entry !== null);
   return Object.fromEntries(entries.map(([key, entry]) => [key, withoutNulls(entry)]));
@@ -44,6 +46,7 @@ export async function loadConfig(path?: string): Promise<Config> {
   }
   restoreOff(overlay.policies);
   restoreOff(overlay.rules);
+  if (overlay.mode === false) overlay.mode = 'off';
 
   const { mistakesIn } = await import('./mistakes.js');
   const [first, ...others] = mistakesIn(overlay)

@@ -38,9 +38,11 @@ function pathOf(error: ErrorObject, config: unknown): string {
 }
 
 function unknownRule(path: string, written: string): ShapeProblem {
-  const fix = POLICIES.some((policy) => policy === written.replace(/\/\*$/, ''))
-    ? 'set a whole policy under "policies".'
-    : `write ${nearestRule(written)}, or another id that "kbguard explain" lists.`;
+  const policy = /\/[^*]/.test(written) ? undefined : nearest(written.replace('/*', ''), POLICIES);
+  const fix =
+    policy && path.startsWith('rules')
+      ? `set ${policy} under "policies" instead.`
+      : `write ${policy ?? nearestRule(written)}, or another id that "kbguard explain" lists.`;
   return { path, message: `names no rule: "${written}".`, fix };
 }
 

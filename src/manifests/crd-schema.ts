@@ -40,8 +40,13 @@ const VALUE_KEYWORDS = (
 /** Patterns are Go's, which JavaScript reads differently. */
 const goRegExp: NonNullable<Options['code']>['regExp'] = Object.assign(
   (pattern: string) => {
-    const compiled = RE2JS.compile(pattern);
-    return { test: (text: string) => compiled.matcher(text).find(), toString: () => pattern };
+    try {
+      const compiled = RE2JS.compile(pattern);
+      return { test: (text: string) => compiled.matcher(text).find(), toString: () => pattern };
+    } catch {
+      // A pattern that cannot be read proves nothing against the manifest.
+      return /(?:)/;
+    }
   },
   { code: 'goRegExp' },
 );

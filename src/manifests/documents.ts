@@ -1,6 +1,6 @@
 import { YAMLException } from 'js-yaml';
 import { InputError } from '../errors.js';
-import { EXPANDED_VALUES, NESTING_DEPTH } from './limits.js';
+import { EXPANDED_VALUES, LINED_DOCUMENT_BYTES, NESTING_DEPTH } from './limits.js';
 import type { Step } from './paths.js';
 import { brokenByTemplate, firstActionLine, parsedFromTemplate, UNRENDERED } from './templates.js';
 import { parseYaml, parseYamlWithLines } from './yaml.js';
@@ -20,7 +20,7 @@ interface Part {
 }
 
 const YAML_BOUNDARY = /^(?=---(?:\s|$))|(?<=^\.\.\.[ \t]*\n)/m;
-const JSON_BOUNDARY = /(?<=\}\n)(?=\n*\{)|^(?=---(?:\s|$))/m;
+const JSON_TOKEN = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|[{}]/g;
 const DIRECTIVE = /^%(?:YAML|TAG) .*/gm;
 const ALIAS = /(?:^|[\s[{,])\*[^\s*]/;
 const CONTENT = /^(?!---\s*(?:#.*)?$)[ \t]*[^\s#]/m;
@@ -31,9 +31,22 @@ function countLines(text: string): number {
   return count;
 }
 
-function split(text: string, boundary: RegExp): Part[] {
+/** JSON objects may follow one another with no separator, as `jq` writes them. */
+function splitJsonObjects(text: string): string[] {
+  if (!/^\s*\{\s*"/.test(text)) return [text];
+  const starts: number[] = [];
+  let depth = 0;
+  for (const { 0: token, index } of text.matchAll(JSON_TOKEN)) {
+    if (token === '{' && depth++ === 0) starts.push(index);
+    if (token === '}') depth--;
+  }
+  return starts.map((start, i) => text.slice(i === 0 ? 0 : start, starts[i + 1]));
+}
+
+function partsOf(text: string): Part[] {
   let nextLine = 1;
-  return text.split(boundary).map((part) => {
+  const texts = text.replace(DIRECTIVE, '').split(YAML_BOUNDARY).flatMap(splitJsonObjects);
+  return texts.map((part) => {
     const firstLine = nextLine;
     nextLine += countLines(part);
     return { text: part, firstLine };
@@ -75,7 +88,8 @@ function parsePart(file: string, part: Part): unknown[] {
     const line = Math.min(error.mark.line, countLines(text.trimEnd()));
     if (brokenByTemplate(text, line)) throw unrendered();
     const format = /^\s*\{/.test(text) ? 'JSON' : 'YAML';
-    throw new InputError(`not valid ${format}: ${error.reason}.`, file, firstLine + line);
+    const tooDeep = error.reason.includes('maxDepth') && `values are nested more than ${NESTING_DEPTH} levels deep.`;
+    throw new InputError(tooDeep || `not valid ${format}: ${error.reason}.`, file, firstLine + line);
   }
   if (text.includes('&') && ALIAS.test(text) && !expandsWithinLimits(values)) {
     const limits = `${EXPANDED_VALUES.toLocaleString('en')} values or ${NESTING_DEPTH} levels`;
@@ -88,6 +102,7 @@ function parsePart(file: string, part: Part): unknown[] {
 function documentsOf(file: string, part: Part, values: unknown[]): Document[] {
   let parsed: ReturnType<typeof parseYamlWithLines> | undefined;
   const lineIn = (index: number, steps: readonly Step[]) => {
+    if (part.text.length > LINED_DOCUMENT_BYTES) return undefined;
     try {
       parsed ??= parseYamlWithLines(part.text);
     } catch {
@@ -116,7 +131,7 @@ export function parseDocuments(file: string, text: string): { documents: Documen
   if (json) return { documents: documentsOf(file, { text, firstLine: 1 }, json), errors: [] };
   const documents: Document[] = [];
   const errors: InputError[] = [];
-  for (const part of split(text.replace(DIRECTIVE, ''), /^\s*\{\s*"/.test(text) ? JSON_BOUNDARY : YAML_BOUNDARY)) {
+  for (const part of partsOf(text)) {
     try {
       documents.push(...documentsOf(file, part, parsePart(file, part)));
     } catch (error) {

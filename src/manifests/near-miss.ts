@@ -28,7 +28,7 @@ function resemblesGroup(apiVersion: string, expected: string): boolean {
 
 /** The value of a field, even if its key is miswritten. */
 function field(object: Record<string, unknown>, name: string): { key?: string; text?: string } {
-  const key = name in object ? name : Object.keys(object).find((key) => resembles(key, name, name.length > 4 ? 2 : 0));
+  const key = name in object ? name : Object.keys(object).find((key) => resembles(key, name, 1));
   const value = key === undefined ? undefined : object[key];
   return { key, text: typeof value === 'string' ? value : undefined };
 }

@@ -20,6 +20,10 @@ export function brokenByTemplate(text: string, line: number): boolean {
 
 /** Some templates are valid YAML: `name: {{ x }}` is a mapping whose key is a mapping, and actions can be quoted. */
 export function parsedFromTemplate(value: unknown): boolean {
-  const name = isRecord(value) && isRecord(value.metadata) ? value.metadata.name : undefined;
-  return (typeof name === 'string' && name.includes('{{')) || JSON.stringify(value).includes('"[object Object]":');
+  const json = JSON.stringify(value);
+  if (json.includes('"[object Object]":')) return true;
+  // Other kinds carry templates as data: a ConfigMap may hold a whole chart's values.
+  if (!isRecord(value) || (value.kind !== 'Cluster' && value.kind !== 'OpsRequest')) return false;
+  const name = isRecord(value.metadata) ? value.metadata.name : undefined;
+  return (typeof name === 'string' && name.includes('{{')) || /"\{\{-? *\.(?:Values|Release|Chart)\b/.test(json);
 }

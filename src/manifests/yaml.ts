@@ -1,5 +1,6 @@
 import { loadAll, type LoadOptions, type State } from 'js-yaml';
 import { isRecord } from '../kubernetes/shape.js';
+import { EXPANDED_VALUES, NESTING_DEPTH } from './limits.js';
 import { KUBECTL_SCHEMA } from './scalars.js';
 
 /** For each mapping and list, the line of each key or entry, counted from 0. */
@@ -13,7 +14,7 @@ interface Node {
 }
 
 // `json` lets a repeated key replace the earlier one, as it does for kubectl.
-const OPTIONS = { schema: KUBECTL_SCHEMA, json: true, maxTotalMergeKeys: 1_000_000 };
+const OPTIONS = { schema: KUBECTL_SCHEMA, json: true, maxDepth: NESTING_DEPTH, maxTotalMergeKeys: EXPANDED_VALUES };
 const COLON_NEXT = /[ \t]*:/y;
 
 function roleOf(state: State & { tag?: string }): Node['role'] {

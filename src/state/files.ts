@@ -80,7 +80,13 @@ function addSnapshot(files: StateFiles, manifest: Manifest): void {
     for (const namespace of namespaces) state.mark(kind, 'known', { namespace });
   }
   const items = entriesOf(manifest, ['items'], snapshot.items ?? []).flatMap(unwrapLists);
-  for (const item of items.filter(isManifest)) addObject(files, item);
+  for (const item of items) {
+    // Passing over such an item would leave a kind complete but empty.
+    if (!isManifest(item) || typeof item.value.apiVersion !== 'string' || typeof item.value.kind !== 'string') {
+      throw new InputError('this item of the Snapshot has no apiVersion and kind.', item.file, item.lineOf());
+    }
+    addObject(files, item);
+  }
 }
 
 function addObject({ state, clusterSources }: StateFiles, manifest: Manifest): void {
