@@ -48,6 +48,8 @@ export class Connection {
   constructor(
     readonly server: string,
     private readonly credentials: Credentials,
+    /** The namespace that the kubeconfig's context names. */
+    readonly namespace?: string,
   ) {
     this.#client = server.startsWith('https:') ? https : http;
     this.#agent = new this.#client.Agent({ keepAlive: true, timeout: SPARE_CONNECTION_MS });
@@ -141,5 +143,9 @@ export async function connect({ kubeconfig, context }: ClusterOptions = {}): Pro
   const config = await loadKubeconfig({ kubeconfig, context });
   const credentials = new Credentials(config, { kubeconfig });
   await credentials.current();
-  return new Connection(config.getCurrentCluster()?.server ?? '', credentials);
+  return new Connection(
+    config.getCurrentCluster()?.server ?? '',
+    credentials,
+    config.getContextObject(config.getCurrentContext())?.namespace,
+  );
 }
