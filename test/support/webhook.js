@@ -52,7 +52,10 @@ export function callHttps(url, body, options) {
  * Starts the server with a new certificate and free ports, and waits until it is ready, or with `ready: false` until
  * it listens. `args` must name `--state` or `--kubeconfig`. `config` is laid over the defaults.
  */
-export async function startWebhook(args, { config = {}, ready = true, node = process.execPath, env } = {}) {
+export async function startWebhook(
+  args,
+  { config = {}, ready = true, node = process.execPath, program = KBGUARD, env } = {},
+) {
   const folder = mkdtempSync(join(tmpdir(), 'kbguard-webhook-'));
   const files = { cert: join(folder, 'tls.crt'), key: join(folder, 'tls.key'), config: join(folder, 'config.yaml') };
   const { ca, cert, key } = await makeCertificates({ hosts: ['127.0.0.1'] });
@@ -64,7 +67,7 @@ export async function startWebhook(args, { config = {}, ready = true, node = pro
 
   const ports = ['--host=127.0.0.1', '--port=0', '--metrics-port=0', '--shutdown-delay=0'];
   const paths = [`--tls-cert=${files.cert}`, `--tls-key=${files.key}`, `--config=${files.config}`];
-  const server = start(node, [KBGUARD, 'serve', ...ports, ...paths, ...args], { env });
+  const server = start(node, [program, 'serve', ...ports, ...paths, ...args], { env });
   /** The log's whole lines so far, or only those with this message. */
   const logs = (message) =>
     (server.output.stderr.match(/^\{.*\n/gm) ?? [])
