@@ -12,7 +12,7 @@ Exit status: 0 passed, 1 a finding at or above --fail-on, 2 bad usage or input.`
 
 export function auditCommand(): Command {
   const command = new Command('audit')
-    .description('Judge the Clusters that already exist')
+    .description('judge the Clusters that already exist')
     .argument('[name...]', 'only the Clusters with these names');
   return addJudgingOptions(command)
     .option('-n, --namespace <name>', 'only the Clusters in this namespace (default: all)', namespaceArgument)

@@ -18,10 +18,14 @@ Exit status: 0 passed, 1 a finding at or above --fail-on, 2 bad usage or input.`
 
 export function checkCommand(): Command {
   const command = new Command('check')
-    .description('Judge the Clusters and OpsRequests in manifests')
+    .description('judge the Clusters and OpsRequests in manifests')
     .argument('<path...>', 'files, folders, or - for standard input');
   return addJudgingOptions(command)
-    .option('-n, --namespace <name>', 'for objects that name none (default: "default")', namespaceArgument)
+    .option(
+      '-n, --namespace <name>',
+      'for objects that name none (default: "default", or with --live the context\'s)',
+      namespaceArgument,
+    )
     .option('--kbcli-version <version>', 'the kbcli that made the manifests, or "auto" to ask it', (written) =>
       written === 'auto' ? written : versionArgument(written),
     )

@@ -9,7 +9,7 @@ Examples:
 
 export function explainCommand(): Command {
   return new Command('explain')
-    .description('List the rules, or explain one')
+    .description('list the rules, or explain one')
     .argument('[rule]', "a rule's id, or a policy")
     .addHelpText('after', EXAMPLES)
     .action(async (rule?: string) => {

@@ -1,7 +1,7 @@
 // The steps that `check` and `audit` share: getting the state, and ending with a report.
 import type { Config } from '../config/config.js';
 import { InputError } from '../errors.js';
-import { errorLine, exitStatus, type Report, type Result } from '../reports/report.js';
+import { errorLine, exitStatus, type Outcome, type Report, type Result } from '../reports/report.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { readStateFiles, type StateFiles } from '../state/files.js';
 import { spokenDuration } from '../text/duration.js';
@@ -9,16 +9,22 @@ import { listed } from '../text/phrases.js';
 import type { JudgingOptions } from './judging-options.js';
 import { complain, print, wantsColour } from './output.js';
 
-export async function stateFor(options: JudgingOptions, config: Config, schemas: boolean): Promise<StateFiles> {
+interface Source extends StateFiles {
+  /** Where kubectl would put an object that names no namespace. */
+  contextNamespace?: string;
+}
+
+export async function stateFor(options: JudgingOptions, config: Config, keep: { schemas: boolean }): Promise<Source> {
   if (!options.live) {
     if ((options.kubeconfig ?? options.context) === undefined) return readStateFiles(options.state ?? []);
     throw new InputError('--kubeconfig and --context need --live. Without it, no cluster is reached.');
   }
   const { connect } = await import('../state/live/connection.js');
   const { listState } = await import('../state/live/list-state.js');
-  const { state, warnings } = await listState(await connect(options), { config, schemas });
+  const connection = await connect(options);
+  const { state, warnings } = await listState(connection, { config, ...keep });
   warnings.forEach(complain);
-  return { state, clusterSources: new Map() };
+  return { state, clusterSources: new Map(), contextNamespace: connection.namespace };
 }
 
 function snapshotOf({ takenAt }: ClusterState): Report['snapshot'] {
@@ -47,8 +53,6 @@ const WRITERS = {
   junit: async (report: Report) => (await import('../reports/junit.js')).junitReport(report),
   github: async (report: Report) => (await import('../reports/github.js')).githubReport(report),
 };
-
-export type Outcome = Pick<Report, 'results' | 'errors' | 'passedOver' | 'assumedNamespace'>;
 
 export async function finish(
   outcome: Outcome,

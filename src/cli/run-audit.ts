@@ -28,7 +28,7 @@ function missing(name: string, names: string[], namespace?: string): InputError 
 export async function runAudit(names: string[], options: JudgingOptions): Promise<void> {
   if (!options.live && !options.state) throw new InputError('audit needs Clusters to judge: pass --live or --state.');
   const config = await loadConfig(options.config);
-  const { state, clusterSources } = await stateFor(options, config, false);
+  const { state, clusterSources } = await stateFor(options, config, { schemas: false });
   const { namespace, kubeblocksVersion } = options;
   const stored = state.list('Cluster', namespace).sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
   const unseen = stored.length === 0 && whyNoneAreSeen(state, namespace);

@@ -16,14 +16,18 @@ export interface Result extends Pick<Verdict, 'kind' | 'namespace' | 'name' | 'a
   skipped: { rule: RuleId; reason: string }[];
 }
 
-/** What a run of `check` or `audit` found. Every output format is made from this alone. */
-export interface Report {
+/** What a run of `check` or `audit` found. */
+export interface Outcome {
   results: Result[];
   errors: InputError[];
   /** Documents of other kinds. */
   passedOver: number;
   /** How many objects named no namespace and were judged in `default`. */
   assumedNamespace: number;
+}
+
+/** Every output format is made from this alone. */
+export interface Report extends Outcome {
   snapshot?: { takenAt: string; ageSeconds: number };
   contact?: string;
   /** The least action that fails the run. */

@@ -1,5 +1,5 @@
 import { spokenDuration } from '../text/duration.js';
-import { counted, listed } from '../text/phrases.js';
+import { counted } from '../text/phrases.js';
 import type { Report, Result } from './report.js';
 
 export function countsOf({ results }: Report): { checked: number; denied: number; warned: number; waived: number } {
@@ -25,7 +25,7 @@ function skippedLines(results: Result[]): string[] {
   }
   return [...byReason].map(([reason, { rules, objects }]) => {
     const some = objects.size < results.length ? ` for ${counted(objects.size, 'object')}` : '';
-    return `Skipped ${listed([...rules], 'and', Infinity)}${some}: ${reason.replace(/\.$/, '')}.`;
+    return `Skipped${some}, because ${reason}: ${[...rules].join(', ')}`;
   });
 }
 

@@ -1,0 +1,74 @@
+import type { Config } from '../config/config.js';
+import { judge } from '../engine/judge.js';
+import { isJudged } from '../engine/judged-kinds.js';
+import type { Review } from '../engine/verdict.js';
+import type { InputError } from '../errors.js';
+import { isRecord } from '../kubernetes/shape.js';
+import { resultOf, type Outcome, type Result } from '../reports/report.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import { addCompanion } from '../state/companions.js';
+import { kindOf } from '../state/kinds.js';
+import type { Schema } from './crd-schema.js';
+import type { Document } from './documents.js';
+import { JUDGED_TYPES, nearMiss } from './near-miss.js';
+import { isManifest, unwrapLists, type Manifest } from './objects.js';
+
+export type Circumstances = Partial<Pick<Review, 'namespace' | 'kbcliVersion' | 'kubeblocksVersion'>>;
+
+function identityOf({ value }: Manifest): { name?: string; namespace?: string } {
+  const { name, namespace } = isRecord(value.metadata) ? value.metadata : {};
+  const given = (field: unknown) => (typeof field === 'string' && field !== '' ? field : undefined);
+  return { name: given(name), namespace: given(namespace) };
+}
+
+function schemaFor({ value }: Manifest, state: ClusterState): Schema | undefined {
+  const [group, version] = String(value.apiVersion).split('/');
+  const crd = state.get('CustomResourceDefinition', `${String(value.kind).toLowerCase()}s.${group}`);
+  return crd?.spec.versions?.find(({ name, served }) => name === version && served !== false)?.schema?.openAPIV3Schema;
+}
+
+/** The review that an API server would have prepared. */
+async function reviewOf(manifest: Manifest, state: ClusterState, fallback: string): Promise<Review> {
+  const { name, namespace = fallback } = identityOf(manifest);
+  const oldObject = name && kindOf(manifest.value) === 'Cluster' ? state.get('Cluster', name, namespace) : undefined;
+  const review = { object: manifest.value, oldObject, namespace };
+  const schema = schemaFor(manifest, state);
+  if (!schema) return review;
+  const { applySchema } = await import('./crd-schema.js');
+  const { object, problems } = applySchema(schema, manifest.value);
+  return { ...review, object, schemaProblems: problems };
+}
+
+/** Judges each Cluster and OpsRequest on its own, after adding to `state` the objects that arrive with them. */
+export async function judgeManifests(
+  documents: Document[],
+  state: ClusterState,
+  config: Config,
+  { namespace: given, ...versions }: Circumstances,
+): Promise<Outcome> {
+  const namespace = given ?? 'default';
+  const entries = documents.flatMap(unwrapLists);
+  const judged: Manifest[] = [];
+  const errors: InputError[] = [];
+  for (const manifest of entries.filter(isManifest)) {
+    addCompanion(state, manifest.value, namespace);
+    if (isJudged(manifest.value)) {
+      judged.push(manifest);
+    } else {
+      const miss = nearMiss(manifest, JUDGED_TYPES);
+      if (miss) errors.push(miss);
+    }
+  }
+
+  const results: Result[] = [];
+  for (const manifest of judged) {
+    const review = await reviewOf(manifest, state, namespace);
+    results.push(resultOf(judge({ ...review, ...versions }, state, config), manifest));
+  }
+  return {
+    results,
+    errors,
+    passedOver: entries.length - judged.length - errors.length,
+    assumedNamespace: given ? 0 : judged.filter((manifest) => !identityOf(manifest).namespace).length,
+  };
+}

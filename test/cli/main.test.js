@@ -1,0 +1,43 @@
+import t from 'tap';
+import { version } from '#lib/package-files.js';
+import { explanation } from '#lib/reports/explanation.js';
+import { RULES } from '#lib/rules/index.js';
+import { kbguard } from '../support/cli.js';
+
+t.test('--version', async (t) => {
+  t.same(await kbguard(['--version']), { status: 0, stdout: `${version()}\n`, stderr: '' });
+});
+
+t.test('every command has help with examples', async (t) => {
+  for (const command of [[], ['check'], ['audit'], ['snapshot'], ['explain'], ['serve'], ['certs']]) {
+    t.match(await kbguard([...command, '--help']), { status: 0, stdout: /\nExamples:\n/ }, `kbguard ${command}`);
+  }
+});
+
+t.test('a missing or wrong command is bad usage', async (t) => {
+  t.match(await kbguard([]), { status: 2, stdout: /^$/, stderr: /^Usage: kbguard/ });
+  t.match(await kbguard(['chek']), { status: 2, stderr: /Did you mean check/ });
+});
+
+t.test('explain lists the rules, or those of a policy', async (t) => {
+  const idsIn = (text) => text.match(/^\S+(?= +(deny|warn) +\S)/gm);
+  const ids = RULES.map(({ id }) => id).sort();
+  t.same(idsIn((await kbguard(['explain'])).stdout), ids);
+  t.same(
+    idsIn(explanation('storage')),
+    ids.filter((id) => id.startsWith('storage/')),
+  );
+});
+
+t.test('explain shows examples, and how to waive a rule', async (t) => {
+  const page = explanation('memory/floor');
+  t.match(page, /^memory\/floor \(default action: deny\)\n/);
+  t.match(page, /This is flagged:\n\n {4}apiVersion[^]*This passes:[^]*kbguard.io\/skip: memory\/floor/);
+  t.notMatch(page, '```');
+  t.equal(explanation('[memory/floor]'), page);
+});
+
+t.test('explain gives the nearest id for a wrong one', async (t) => {
+  t.match(await kbguard(['explain', 'memory/flor']), { status: 2, stderr: /Did you mean memory\/floor\?/ });
+  t.throws(() => explanation('class-exists'), /Did you mean storage\/class-exists/);
+});

@@ -1,0 +1,61 @@
+// Runs what docs/ci.md and docs/configuration.md tell people to copy.
+import { chmodSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { load } from 'js-yaml';
+import t from 'tap';
+import { auditCommand } from '#lib/cli/audit.js';
+import { checkCommand } from '#lib/cli/check.js';
+import { loadConfig } from '#lib/config/load.js';
+import { configOf, snapshotOf, yamlOf } from '../support/cli.js';
+import { folderWith } from '../support/folders.js';
+import { blocksOf, pageOf } from '../support/manual.js';
+import { clusterOf, platform, sized } from '../support/objects.js';
+import { run } from '../support/processes.js';
+import { findProgram, KBGUARD, needing } from '../support/programs.js';
+
+/** By the path in each one's first line. */
+const RECIPES = Object.fromEntries(blocksOf('ci.md', 'yaml').map((text) => [/^# (\S+)/.exec(text)[1], text]));
+
+t.test('actionlint accepts the workflows', await needing(['actionlint']), async (t) => {
+  const workflows = Object.keys(RECIPES).filter((path) => path.startsWith('.github/'));
+  t.equal(workflows.length, 2);
+  const { status, stdout } = await run(await findProgram('actionlint'), workflows, { cwd: folderWith(t, RECIPES) });
+  t.same({ status, stdout }, { status: 0, stdout: '' });
+});
+
+t.test("the GitLab job's script fails on a denial, and leaves the report that it declares", async (t) => {
+  const { script, artifacts } = load(RECIPES['.gitlab-ci.yml']).kbguard;
+  const cwd = folderWith(t, {
+    'bin/kbguard': `#!/bin/sh\nexec "${process.execPath}" "${KBGUARD}" "$@"\n`,
+    'kbguard/state.json': JSON.stringify(snapshotOf(platform())),
+    'manifests/db.yaml': yamlOf(clusterOf({ resources: sized('512m') })),
+  });
+  chmodSync(join(cwd, 'bin/kbguard'), 0o755);
+  const env = { PATH: join(cwd, 'bin') + delimiter + process.env.PATH };
+  t.equal((await run('sh', ['-ec', script.join('\n')], { cwd, env })).status, 1);
+  t.match(readFileSync(join(cwd, artifacts.reports.junit), 'utf8'), /file="manifests\/db.yaml".*\n *<failure/);
+});
+
+t.test('no recipe gets kbguard by a bare package name', async (t) => {
+  const installs = pageOf('ci.md').match(/(?:npx --yes|npm install --save-dev) \S+/g);
+  t.same(
+    installs.filter((command) => !/ (git\+https:\S+#COMMIT|"\$KBGUARD")/.test(command)),
+    [],
+  );
+  t.match(load(RECIPES['.pre-commit-config.yaml']).repos[0].hooks[0].entry, /^npx --yes git\+/);
+});
+
+t.test('the examples of configuration are valid', async (t) => {
+  for (const text of blocksOf('configuration.md', 'yaml').filter((text) => !text.startsWith('metadata:'))) {
+    const folder = folderWith(t, { 'c.yaml': yamlOf(configOf()) + text });
+    await t.resolves(loadConfig(join(folder, 'c.yaml')), text.split('\n')[0]);
+  }
+});
+
+t.test('the command line page names every flag', async (t) => {
+  const flags = [checkCommand(), auditCommand()].flatMap(({ options }) => options.map(({ long }) => long));
+  t.same(
+    flags.filter((flag) => !new RegExp(`\`${flag}[ \`]`).test(pageOf('cli.md'))),
+    [],
+  );
+});

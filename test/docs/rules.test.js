@@ -1,0 +1,60 @@
+// Walks every rule against its section in docs/rules/.
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import t from 'tap';
+import { POLICIES } from '#lib/config/config.js';
+import { overDefaults } from '#lib/config/defaults.js';
+import { isJudged } from '#lib/engine/judged-kinds.js';
+import { parseDocuments } from '#lib/manifests/documents.js';
+import { policyDocs, ruleDoc } from '#lib/reports/rule-docs.js';
+import { RULES } from '#lib/rules/index.js';
+import { INDEX_FILE, ruleIndex } from '../../scripts/rule-index.js';
+import { judgeManifests } from '#lib/manifests/judge-manifests.js';
+import { stateOf } from '../support/judging.js';
+import { platform } from '../support/objects.js';
+
+function documentsOf(yaml = '') {
+  const { documents, errors } = parseDocuments('example', yaml);
+  if (errors[0]) throw errors[0];
+  return documents;
+}
+
+/** What `kbguard check` finds in an example, on the base platform with the example's state. */
+async function resultsOf(yaml, stateYaml) {
+  const documents = documentsOf(yaml);
+  if (!documents.some(({ value }) => isJudged(value))) throw new Error('the example has no Cluster or OpsRequest');
+  const state = stateOf([...platform(), ...documentsOf(stateYaml).map(({ value }) => value)]);
+  return (await judgeManifests(documents, state, overDefaults(), {})).results;
+}
+
+t.test('every rule has one section, and every section a rule', async (t) => {
+  const ids = RULES.map(({ id }) => id).sort();
+  t.same(POLICIES.flatMap((policy) => policyDocs(policy).map(({ id }) => id)).sort(), ids);
+  t.same([...new Set(ids)], ids);
+  t.same(readdirSync(dirname(INDEX_FILE)).sort(), ['README', ...POLICIES].map((name) => `${name}.md`).sort());
+});
+
+for (const { id, action } of RULES) {
+  t.test(id, async (t) => {
+    const doc = ruleDoc(id);
+    if (!t.ok(doc, 'has a section')) return;
+    t.equal(doc.action, action, 'gives the default action');
+    t.match(doc.summary, /\.$/, 'starts with a sentence');
+    t.not(doc.prose, doc.summary, 'says more than its summary');
+
+    const ours = (results) => results.flatMap(({ findings }) => findings).filter(({ rule }) => rule === id);
+    const found = ours(await resultsOf(doc.examples.failing, doc.examples.state));
+    t.ok(found.length > 0, 'flags its failing example');
+    for (const { message, fix } of found) {
+      t.notMatch(`${message} ${fix}`, /\b(undefined|NaN)\b|\[object |\n/, 'leaves no hole in its message');
+      t.match(fix, /\S/, 'has a fix');
+    }
+    const passing = await resultsOf(doc.examples.passing, doc.examples.state);
+    const denials = passing.flatMap(({ findings }) => findings).filter(({ action }) => action === 'deny');
+    t.same([...ours(passing), ...denials], [], 'passes its passing example');
+  });
+}
+
+t.test('the index is current', async (t) => {
+  t.equal(readFileSync(INDEX_FILE, 'utf8'), await ruleIndex(), 'or else run: node scripts/rule-index.js');
+});
