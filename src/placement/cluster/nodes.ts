@@ -1,0 +1,118 @@
+import { BoundedCache } from '../../bounded-cache.js';
+import type { Node, Taint } from '../../kubernetes/objects.js';
+import type { ResourceList } from '../../kubernetes/pod-spec.js';
+import { amountOf } from '../../kubernetes/quantity.js';
+import type { Derivation } from '../../state/cluster-state.js';
+import { labelOf, NODE_NAME_FIELD, type Labels } from '../selectors.js';
+import { Partition } from './partition.js';
+
+export const HOSTNAME_KEY = 'kubernetes.io/hostname';
+export const ZONE_KEY = 'topology.kubernetes.io/zone';
+
+// Every kubelet reports these, so where one is missing the node was written by hand and its size is unknown.
+const ALWAYS_REPORTED = ['cpu', 'memory', 'pods', 'ephemeral-storage'];
+const CACHED_VIEWS = 32;
+
+/** A node as the filters see it. */
+export interface Host {
+  /** Its place in the table. */
+  index: number;
+  name: string;
+  labels: Labels;
+  /** Only those that filter. */
+  taints: readonly Taint[];
+  cordoned: boolean;
+  deleting: boolean;
+  allocatable: ResourceList | undefined;
+  /** Set on a node that does not exist yet: its pool, and how many nodes that may still add. */
+  pool: { name: string; spare: number } | undefined;
+}
+
+/** The nodes, with views that are built on first use and last until a node changes. */
+export class NodeTable {
+  readonly #partitions = new BoundedCache<Partition>(CACHED_VIEWS);
+  readonly #columns = new BoundedCache<Float64Array>(CACHED_VIEWS);
+  readonly #byName: Map<string, Host>;
+
+  constructor(readonly hosts: readonly Host[]) {
+    this.#byName = new Map(hosts.map((host) => [host.name, host]));
+  }
+
+  named(name: string | undefined): Host | undefined {
+    return name === undefined ? undefined : this.#byName.get(name);
+  }
+
+  /** The domains of a topology key. A node without the key is in none. */
+  topology(key: string): Partition {
+    return this.#partition(`=${key}`, (host) => labelOf(host.labels, key));
+  }
+
+  /** Classes of nodes that a selector which reads only `keys` cannot tell apart. */
+  alikeIn(keys: readonly string[]): Partition {
+    if (keys.includes(NODE_NAME_FIELD)) return this.singly;
+    return this.#partition(`~${keys.join()}`, (host) => JSON.stringify(keys.map((key) => labelOf(host.labels, key))));
+  }
+
+  get alikeInTaints(): Partition {
+    return this.#partition('taints', (host) => JSON.stringify([host.cordoned, host.deleting, !host.pool, host.taints]));
+  }
+
+  get singly(): Partition {
+    return this.#partition('name', (host) => host.name);
+  }
+
+  /** How much of a resource each node can give to pods, by index. */
+  allocatable(resource: string): Float64Array {
+    return this.#columns.get(resource, () =>
+      Float64Array.from(this.hosts, ({ allocatable }) => {
+        const quantity = labelOf(allocatable, resource);
+        const unknown = quantity === undefined && (!allocatable || ALWAYS_REPORTED.includes(resource));
+        return unknown ? Infinity : amountOf(resource, quantity);
+      }),
+    );
+  }
+
+  #partition(id: string, classify: (host: Host) => string | undefined): Partition {
+    return this.#partitions.get(id, () => new Partition(this.hosts, classify));
+  }
+}
+
+export function filteringTaints(taints: readonly Taint[] = []): Taint[] {
+  return taints.filter(({ effect }) => effect === 'NoSchedule' || effect === 'NoExecute');
+}
+
+function hostOf({ metadata, spec, status }: Node, index: number): Host {
+  const taints = filteringTaints(spec.taints);
+  const ready = status.conditions?.[0]?.status ?? 'True';
+  // No filter reads conditions, but the node controller turns this one into a taint within seconds.
+  const key = `node.kubernetes.io/${ready === 'False' ? 'not-ready' : 'unreachable'}`;
+  if (ready !== 'True') taints.push({ key, effect: 'NoSchedule' });
+  return {
+    index,
+    name: metadata.name,
+    labels: metadata.labels ?? {},
+    taints,
+    cordoned: spec.unschedulable === true,
+    deleting: metadata.deletionTimestamp !== undefined,
+    allocatable: status.allocatable ?? status.capacity,
+    pool: undefined,
+  };
+}
+
+/** An order that depends on the nodes alone, and mixes the zones evenly so that a node in another zone is never far. */
+function mixingZones(nodes: Node[]): Node[] {
+  const zones = new Map<string | undefined, Node[]>();
+  for (const node of nodes.sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1))) {
+    const zone = labelOf(node.metadata.labels, ZONE_KEY);
+    if (!zones.get(zone)?.push(node)) zones.set(zone, [node]);
+  }
+  return [...zones.values()]
+    .flatMap((members) => members.map((node, rank) => ({ node, position: rank / members.length })))
+    .sort((a, b) => a.position - b.position)
+    .map(({ node }) => node);
+}
+
+export const nodeTable: Derivation<NodeTable> = {
+  from: ['Node'],
+  compute: (state) => new NodeTable(mixingZones(state.list('Node')).map(hostOf)),
+};

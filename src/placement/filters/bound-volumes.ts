@@ -1,0 +1,37 @@
+// A bound volume confines its pod: by its node affinity (VolumeBinding) and by its zone labels (VolumeZone).
+import type { PersistentVolume } from '../../kubernetes/objects.js';
+import type { Host } from '../cluster/nodes.js';
+import { reaches } from '../cluster/volumes.js';
+import type { Reason } from '../reason.js';
+import { keysRead } from '../selectors.js';
+import type { NodeFilter } from './filter.js';
+
+const CURRENT_PREFIX = 'topology.kubernetes.io/';
+const BETA_PREFIX = 'failure-domain.beta.kubernetes.io/';
+const ZONE_KEYS = [CURRENT_PREFIX, BETA_PREFIX].flatMap((prefix) => [`${prefix}zone`, `${prefix}region`]);
+
+const OUT_OF_REACH: Reason = { cause: 'volumes', text: "cannot reach the pod's existing volume", field: 'boundVolume' };
+
+function sharesZone({ labels }: Host, { metadata }: PersistentVolume): boolean {
+  // A node without any of these labels is taken to be in a cluster of one zone.
+  if (ZONE_KEYS.every((key) => labels[key] === undefined)) return true;
+  return ZONE_KEYS.every((key) => {
+    const allowed = metadata.labels?.[key]?.split('__');
+    return !allowed || allowed.includes(labels[key] ?? labels[key.replace(BETA_PREFIX, CURRENT_PREFIX)] ?? '');
+  });
+}
+
+/** Equal for volumes that confine a pod alike. */
+export function confinementOf({ metadata, spec }: PersistentVolume): string {
+  return JSON.stringify([spec.nodeAffinity, spec.csi, ZONE_KEYS.map((key) => metadata.labels?.[key])]);
+}
+
+export const boundVolumes: NodeFilter = ({ volumes }, { nodes }) => {
+  if (volumes.length === 0) return undefined;
+  const keys = new Set([...ZONE_KEYS, ...volumes.flatMap(({ spec }) => keysRead(spec.nodeAffinity?.required))]);
+  return {
+    classes: nodes.alikeIn([...keys]),
+    reject: (host) =>
+      volumes.every((volume) => reaches(host, volume) && sharesZone(host, volume)) ? undefined : OUT_OF_REACH,
+  };
+};

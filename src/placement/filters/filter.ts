@@ -1,0 +1,64 @@
+// The scheduler's filters come in two kinds here: those that look at the node alone, and those that count pods.
+import type { Host } from '../cluster/nodes.js';
+import type { Partition } from '../cluster/partition.js';
+import type { Batch, Problem, Template, World } from '../problem.js';
+import type { Reason } from '../reason.js';
+
+/** A verdict that no pod changes, and that is the same for all nodes of a class. */
+export interface Gate {
+  classes: Partition;
+  reject(host: Host): Reason | undefined;
+}
+
+/** Gives no gate when every node passes. */
+export type NodeFilter = (template: Template, world: World) => Gate | undefined;
+
+/**
+ * A verdict that changes as pods are placed. The batches that it treats alike hold the same object, which is what lets
+ * a proof count them together.
+ */
+export interface Check {
+  reject(host: Host): Reason | undefined;
+  /** A holder's pod is put on the node (1), or the last one put is taken back (-1). */
+  place?(host: Host, change: 1 | -1): void;
+  /** Equal for two nodes that can trade places, before any pod is placed. */
+  trait(host: Host): string | number;
+  /** A node that it rejects may pass once more pods are placed. */
+  relents?: boolean;
+  /** It matters whether a holder's pods come before or after those of other batches. */
+  interleaves?: boolean;
+
+  // The rest is for proofs by counting. Each is asked before any pod is placed, and may err only upwards.
+
+  /** How many of the holders' pods the node can take. Without it: any number, unless it rejects for good. */
+  room?(host: Host): number;
+  /** No domain can take more than `pods` of the holders' pods. */
+  perDomain?: { topology: Partition; pods: number };
+  /** How many pods of all the holders can be placed, given how many each domain has room for. */
+  ceiling?: { topology: Partition; pods(rooms: Float64Array): number };
+  /** A holder's pod shares no domain with any pod of these batches. */
+  repels?: { topology: Partition; batches: ReadonlySet<Batch>[] };
+}
+
+/** Hands each batch the checks that it must pass. */
+export type PodFilter = (problem: Problem, world: World, attach: (batch: Batch, check: Check) => void) => void;
+
+/** A filter with one check, or none, for all the batches of a template. */
+export function perTemplate(
+  prepare: (problem: Problem, world: World) => (template: Template) => Check | undefined,
+): PodFilter {
+  return (problem, world, attach) => {
+    const checkFor = prepare(problem, world);
+    const checks = new Map<Template, Check | undefined>();
+    for (const batch of problem.batches) {
+      if (!checks.has(batch.template)) checks.set(batch.template, checkFor(batch.template));
+      const check = checks.get(batch.template);
+      if (check) attach(batch, check);
+    }
+  };
+}
+
+/** With `nodeName` a pod goes straight to the kubelet, which checks only labels, resources, ports and NoExecute taints. */
+export function meetsScheduler({ spec }: Template): boolean {
+  return !spec.nodeName;
+}

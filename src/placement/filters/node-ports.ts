@@ -1,0 +1,48 @@
+import { ANY_ADDRESS, hostPortsOf, type HostPort } from '../cluster/load.js';
+import { DomainCounts } from '../cluster/partition.js';
+import { memo } from '../memo.js';
+import type { Template, World } from '../problem.js';
+import type { Reason } from '../reason.js';
+import type { Check, PodFilter } from './filter.js';
+
+const overlap = (a: string, b: string) => a === b || a === ANY_ADDRESS || b === ANY_ADDRESS;
+
+/** `users` holds the placed pods that use this port, by the address that they bind. */
+function portCheck({ port, address }: HostPort, users: Map<string, DomainCounts>, text: string, world: World): Check {
+  const topology = world.nodes.singly;
+  const own = memo(users, address, () => new DomainCounts(topology));
+  const taken: Reason = { cause: 'host-ports', text };
+  const takenByResident: Reason = { ...taken, passing: true };
+  const reject: Check['reject'] = (host) => {
+    for (const [other, counts] of users) if (counts.at(host) > 0 && overlap(other, address)) return taken;
+    const held = world.residents.load(host)?.ports;
+    return held?.some((other) => other.port === port && overlap(other.address, address)) ? takenByResident : undefined;
+  };
+  return {
+    reject,
+    place: (host, change) => own.add(host, change),
+    trait: (host) => Number(!reject(host)),
+    perDomain: { topology, pods: 1 },
+  };
+}
+
+export const nodePorts: PodFilter = ({ batches }, world, attach) => {
+  const ports = new Map<Template, HostPort[]>();
+  const users = new Map<string, Map<string, DomainCounts>>();
+  const checks = new Map<string, Check>();
+  const checkFor = (wanted: HostPort, text: string) =>
+    memo(checks, `${wanted.address} ${wanted.port}`, () => {
+      const byAddress = memo(users, wanted.port, () => new Map<string, DomainCounts>());
+      return portCheck(wanted, byAddress, text, world);
+    });
+  for (const batch of batches) {
+    const { template, portGroup } = batch;
+    // The numbers in a port group's spec are replaced by ones that no other pod has.
+    const needed = portGroup
+      ? [checkFor({ port: portGroup, address: ANY_ADDRESS }, 'do not have free host ports')]
+      : memo(ports, template, () => hostPortsOf(template.spec)).map((wanted) =>
+          checkFor(wanted, `do not have host port ${wanted.port} free`),
+        );
+    for (const check of new Set(needed)) attach(batch, check);
+  }
+};

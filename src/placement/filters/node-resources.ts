@@ -1,0 +1,115 @@
+import type { Amounts } from '../../kubernetes/pod-defaults.js';
+import { listed } from '../../text/phrases.js';
+import type { Host } from '../cluster/nodes.js';
+import { memo } from '../memo.js';
+import type { Template, World } from '../problem.js';
+import type { Reason } from '../reason.js';
+import { perTemplate, type Check } from './filter.js';
+
+/** What a pod takes of a node: its requests, and one of the node's pod slots. A zero request always fits. */
+export function demandOf({ requests }: Template): Amounts {
+  const demand: Amounts = new Map();
+  for (const [resource, amount] of requests) if (amount > 0) demand.set(resource, amount);
+  return demand.set('pods', 1);
+}
+
+/** How much of a resource each node has left before any pod is placed. */
+export function freeOf(resource: string, { nodes, residents }: World): (host: Host) => number {
+  const allocatable = nodes.allocatable(resource);
+  if (residents.isEmpty) return (host) => allocatable[host.index] ?? 0;
+  return (host) => Math.max(0, (allocatable[host.index] ?? 0) - (residents.load(host)?.requests.get(resource) ?? 0));
+}
+
+interface Account {
+  resource: string;
+  allocatable: Float64Array;
+  /** By the pods placed so far, by node index. */
+  spent: Map<number, number>;
+  /** By all the problem's pods. Nodes that have more than this are alike. */
+  wanted: number;
+}
+
+// Needs are told apart by the bits of a number.
+const LAST_BIT = 30;
+
+class ResourceCheck implements Check {
+  readonly #reasons = new Map<number, Reason>();
+
+  constructor(
+    private readonly needs: { account: Account; amount: number; bit: number }[],
+    private readonly world: World,
+  ) {}
+
+  reject(host: Host): Reason | undefined {
+    let short = 0;
+    for (const { account, amount, bit } of this.needs)
+      if (amount > (account.allocatable[host.index] ?? 0)) short |= bit;
+    if (short !== 0) return this.#reason(short);
+    const held = this.#held(host);
+    for (const { account, amount, bit } of this.needs) {
+      const taken = (held?.get(account.resource) ?? 0) + (account.spent.get(host.index) ?? 0);
+      if (amount + taken > (account.allocatable[host.index] ?? 0)) short |= bit;
+    }
+    return short === 0 ? undefined : this.#reason(short);
+  }
+
+  place({ index }: Host, change: 1 | -1): void {
+    for (const { account, amount } of this.needs) {
+      account.spent.set(index, (account.spent.get(index) ?? 0) + change * amount);
+    }
+  }
+
+  room(host: Host): number {
+    const held = this.#held(host);
+    let room = Infinity;
+    for (const { account, amount } of this.needs) {
+      const free = (account.allocatable[host.index] ?? 0) - (held?.get(account.resource) ?? 0);
+      room = Math.min(room, Math.floor(free / amount));
+    }
+    return Math.max(0, room);
+  }
+
+  trait(host: Host): string {
+    const held = this.#held(host);
+    return this.needs
+      .map(({ account: { allocatable, resource, wanted } }) =>
+        Math.min(wanted, (allocatable[host.index] ?? 0) - (held?.get(resource) ?? 0)),
+      )
+      .join();
+  }
+
+  #held(host: Host): Amounts | undefined {
+    const { residents } = this.world;
+    return residents.isEmpty ? undefined : residents.load(host)?.requests;
+  }
+
+  #reason(short: number): Reason {
+    let reason = this.#reasons.get(short);
+    if (!reason) {
+      const lacking = this.needs.filter(({ bit }) => short & bit).map(({ account }) => account.resource);
+      const resources = lacking.filter((resource) => resource !== 'pods').sort();
+      const text = resources.length > 0 ? `have insufficient ${listed(resources)}` : 'have too many pods';
+      this.#reasons.set(short, (reason = { cause: 'resources', text, resources }));
+    }
+    return reason;
+  }
+}
+
+export const nodeResources = perTemplate(({ batches }, world) => {
+  const accounts = new Map<string, Account>();
+  const pods = new Map<Template, number>();
+  for (const { template, count } of batches) pods.set(template, (pods.get(template) ?? 0) + count);
+  return (template) => {
+    const needs = [...demandOf(template)].map(([resource, amount], position) => {
+      const account = memo(accounts, resource, () => ({
+        resource,
+        allocatable: world.nodes.allocatable(resource),
+        spent: new Map<number, number>(),
+        wanted: 0,
+      }));
+      account.wanted += amount * (pods.get(template) ?? 0);
+      return { account, amount, bit: 1 << Math.min(position, LAST_BIT) };
+    });
+    return new ResourceCheck(needs, world);
+  };
+});

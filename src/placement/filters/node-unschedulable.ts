@@ -1,0 +1,11 @@
+import type { Reason } from '../reason.js';
+import { tolerates } from '../selectors.js';
+import { meetsScheduler, type NodeFilter } from './filter.js';
+
+const CORDON = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' };
+const CORDONED: Reason = { cause: 'no-matching-node', text: 'are cordoned', passing: true };
+
+export const nodeUnschedulable: NodeFilter = (template, { nodes, ideal }) =>
+  ideal || !meetsScheduler(template) || tolerates(template.spec.tolerations, CORDON)
+    ? undefined
+    : { classes: nodes.alikeInTaints, reject: (host) => (host.cordoned ? CORDONED : undefined) };

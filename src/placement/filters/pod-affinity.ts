@@ -1,0 +1,78 @@
+// The attracting half of InterPodAffinity. A pod counts only if it matches all of a pod's terms.
+import type { Pod } from '../../kubernetes/objects.js';
+import { DomainCounts } from '../cluster/partition.js';
+import type { Host } from '../cluster/nodes.js';
+import type { Residents } from '../cluster/residents.js';
+import { memo } from '../memo.js';
+import { batchFinder, PodTerm } from '../pod-terms.js';
+import type { Batch, Problem, World } from '../problem.js';
+import type { Reason } from '../reason.js';
+import type { Labels } from '../selectors.js';
+import { meetsScheduler, type Check, type PodFilter } from './filter.js';
+import { requireKeys } from './topology-keys.js';
+
+type Terms = [PodTerm, ...PodTerm[]];
+
+function matchingAll([first, ...rest]: Terms, pods: Residents, { state }: World): Pod[] {
+  return first
+    .among(pods, state)
+    .filter(({ metadata }) => rest.every((term) => term.selects(metadata.labels, metadata.namespace ?? '', state)));
+}
+
+/** Whether every pod that could meet the terms is accounted for. If not, one may turn up anywhere. */
+function isDecidable(terms: Terms, selectsOwnPods: boolean, problem: Problem, world: World): boolean {
+  const isInternal = selectsOwnPods && terms.some((term) => term.staysWithin(problem));
+  if (world.ideal) return isInternal && matchingAll(terms, world.strangers, world).length === 0;
+  return isInternal || terms.some((term) => term.isKnownIn(world.state));
+}
+
+function checksOf(terms: Terms, owners: Set<Batch>, selected: Set<Batch>, world: World) {
+  const { nodes, residents } = world;
+  const domains = terms.map(({ topologyKey }) => ({
+    counts: new DomainCounts(nodes.topology(topologyKey)),
+    reason: { cause: 'affinity', text: `do not match the pod affinity on ${topologyKey}`, topologyKey } as Reason,
+  }));
+  const place = (host: Host, change: number) => domains.forEach(({ counts }) => counts.add(host, change));
+  for (const { spec } of matchingAll(terms, residents, world)) {
+    const host = nodes.named(spec.nodeName);
+    if (host) place(host, 1);
+  }
+  const isFirst = () => domains.every(({ counts }) => counts.total === 0);
+  const reject = (host: Host) => domains.find(({ counts }) => counts.at(host) === 0)?.reason;
+  const common = {
+    trait: (host: Host) => domains.map(({ counts }) => counts.trait(host)).join(),
+    interleaves: new Set([...owners, ...selected]).size > 1 && selected.size > 0,
+  };
+  const follower: Check = { ...common, reject, relents: selected.size > 0 };
+  const leader: Check = { ...common, reject: () => undefined, place };
+  // The first-pod rule: pods that are drawn to each other would otherwise all wait for ever.
+  const both: Check = { ...common, reject: (host) => (isFirst() ? undefined : reject(host)), place, relents: true };
+  if (isFirst() && [...selected].every((batch) => owners.has(batch))) {
+    // All of them must follow the first into its domain.
+    const { topology } = domains.reduce((a, b) => (b.counts.topology.size > a.counts.topology.size ? b : a)).counts;
+    both.ceiling = { topology, pods: (rooms) => rooms.reduce((a, b) => Math.max(a, b), 0) };
+  }
+  return { follower, leader, both };
+}
+
+export const podAffinity: PodFilter = (problem, world, attach) => {
+  const groups = new Map<string, { terms: Terms; owners: Set<Batch> }>();
+  for (const batch of problem.batches) {
+    const written = batch.constraints.affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
+    const [first, ...rest] = written.map((term) => new PodTerm(term, batch.labels, problem.namespace));
+    if (!first || !meetsScheduler(batch.template)) continue;
+    const terms: Terms = [first, ...rest];
+    memo(groups, terms.map(({ id }) => id).join(), () => ({ terms, owners: new Set<Batch>() })).owners.add(batch);
+  }
+  const selectedBy = batchFinder(problem, world.state);
+  const keyChecks = requireKeys('affinity', world);
+  for (const { terms, owners } of groups.values()) {
+    for (const check of keyChecks(terms)) for (const batch of owners) attach(batch, check);
+    const selects = (labels: Labels) => terms.every((term) => term.selects(labels, problem.namespace, world.state));
+    const selected = new Set(selectedBy(terms[0]).filter(({ labels }) => selects(labels)));
+    if (problem.companions.some(selects) || !isDecidable(terms, selected.size > 0, problem, world)) continue;
+    const { follower, leader, both } = checksOf(terms, owners, selected, world);
+    for (const batch of owners) attach(batch, selected.has(batch) ? both : follower);
+    for (const batch of selected) if (!owners.has(batch)) attach(batch, leader);
+  }
+};

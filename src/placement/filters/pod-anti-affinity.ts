@@ -1,0 +1,103 @@
+// The repelling half of InterPodAffinity. It is symmetric, so the order in which pods arrive does not matter.
+import type { Host } from '../cluster/nodes.js';
+import { DomainCounts } from '../cluster/partition.js';
+import { antiAffinityOf } from '../cluster/pod-index.js';
+import { memo } from '../memo.js';
+import { batchFinder, PodTerm } from '../pod-terms.js';
+import type { Batch, World } from '../problem.js';
+import type { Reason } from '../reason.js';
+import { meetsScheduler, type Check, type PodFilter } from './filter.js';
+
+function reasons(topologyKey: string) {
+  const base = { cause: 'anti-affinity', topologyKey } as const;
+  return {
+    own: { ...base, text: `do not match the pod anti-affinity on ${topologyKey}` },
+    others: { ...base, text: `do not satisfy other pods' anti-affinity on ${topologyKey}` },
+  };
+}
+
+/** Keeps the holders out of the domains that these nodes are in. */
+function keepOut(hosts: (Host | undefined)[], reason: Reason, { nodes }: World): Check {
+  const counts = new DomainCounts(nodes.topology(reason.topologyKey ?? ''));
+  const passing = { ...reason, passing: true };
+  for (const host of hosts) if (host) counts.add(host, 1);
+  return { reject: (host) => (counts.at(host) > 0 ? passing : undefined), trait: (host) => Math.sign(counts.at(host)) };
+}
+
+/** The checks of one term among the problem's pods: for those that have it, those that it selects, and those that do both. */
+function checksOf(topologyKey: string, owners: Set<Batch>, selected: Set<Batch>, { nodes }: World) {
+  const topology = nodes.topology(topologyKey);
+  const ownerPods = new DomainCounts(topology);
+  const selectedPods = new DomainCounts(topology);
+  const { own, others } = reasons(topologyKey);
+  const trait = (host: Host) => topology.trait(host);
+  const owner: Check = {
+    reject: (host) => (selectedPods.at(host) > 0 ? own : undefined),
+    place: (host, change) => ownerPods.add(host, change),
+    trait,
+    repels: { topology, batches: [selected] },
+  };
+  const target: Check = {
+    reject: (host) => (ownerPods.at(host) > 0 ? others : undefined),
+    place: (host, change) => selectedPods.add(host, change),
+    trait,
+    repels: { topology, batches: [owners] },
+  };
+  const both: Check = {
+    reject: (host) => (selectedPods.at(host) > 0 ? own : target.reject(host)),
+    place(host, change) {
+      ownerPods.add(host, change);
+      selectedPods.add(host, change);
+    },
+    trait,
+    repels: { topology, batches: [owners, selected] },
+    perDomain: { topology, pods: 1 },
+  };
+  return { owner, target, both };
+}
+
+export const podAntiAffinity: PodFilter = (problem, world, attach) => {
+  const { state, nodes, residents } = world;
+  const terms = new Map<string, { term: PodTerm; owners: Set<Batch> }>();
+  for (const batch of problem.batches) {
+    if (!meetsScheduler(batch.template)) continue;
+    for (const written of antiAffinityOf(batch.constraints)) {
+      const term = new PodTerm(written, batch.labels, problem.namespace);
+      memo(terms, term.id, () => ({ term, owners: new Set<Batch>() })).owners.add(batch);
+    }
+  }
+  const selectedBy = batchFinder(problem, state);
+  for (const { term, owners } of terms.values()) {
+    // A pod that bypasses the scheduler may come last, and then is in nobody's way.
+    const selected = new Set(selectedBy(term).filter(({ template }) => meetsScheduler(template)));
+    if (selected.size > 0) {
+      const { owner, target, both } = checksOf(term.topologyKey, owners, selected, world);
+      for (const batch of owners) attach(batch, selected.has(batch) ? both : owner);
+      for (const batch of selected) if (!owners.has(batch)) attach(batch, target);
+    }
+    const avoided = term.among(residents, state).map(({ spec }) => nodes.named(spec.nodeName));
+    if (avoided.length === 0) continue;
+    const check = keepOut(avoided, reasons(term.topologyKey).own, world);
+    for (const batch of owners) attach(batch, check);
+  }
+};
+
+/** Pods that are already there keep away the pods that their own terms select. */
+export const existingAntiAffinity: PodFilter = (problem, world, attach) => {
+  const { state, nodes, residents } = world;
+  if (residents.isEmpty) return;
+  const repellers = new Set(problem.batches.flatMap(({ labels }) => residents.repellers(labels, problem.namespace)));
+  const terms = new Map<string, { term: PodTerm; hosts: (Host | undefined)[] }>();
+  for (const { metadata, spec } of repellers) {
+    for (const written of antiAffinityOf(spec)) {
+      const term = new PodTerm(written, metadata.labels, metadata.namespace ?? '');
+      memo(terms, term.id, () => ({ term, hosts: [] })).hosts.push(nodes.named(spec.nodeName));
+    }
+  }
+  const selectedBy = batchFinder(problem, state);
+  // By id, since the order in which pods were seen must not show in a message.
+  for (const [, { term, hosts }] of [...terms].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    const check = keepOut(hosts, reasons(term.topologyKey).others, world);
+    for (const batch of selectedBy(term)) if (meetsScheduler(batch.template)) attach(batch, check);
+  }
+};

@@ -1,0 +1,80 @@
+// Where a claim's volume can be made: the dynamic half of VolumeBinding.
+import type { StorageClass } from '../../kubernetes/objects.js';
+import { unitsOf } from '../../kubernetes/quantity.js';
+import { quoted } from '../../text/phrases.js';
+import type { Host } from '../cluster/nodes.js';
+import { capacityIndex } from '../cluster/volumes.js';
+import type { Claim, World } from '../problem.js';
+import type { Reason } from '../reason.js';
+import { labelOf, requirementsOf, satisfiesAll } from '../selectors.js';
+
+export type Obstacle = (host: Host) => Reason | undefined;
+
+export function waitsForPod({ volumeBindingMode }: StorageClass): boolean {
+  return volumeBindingMode === 'WaitForFirstConsumer';
+}
+
+function topologyObstacle({ storageClass }: Claim, { ideal }: World): Obstacle | undefined {
+  const { allowedTopologies: terms = [], metadata } = storageClass;
+  // An Immediate class's volume is made in those topologies too, but only its driver knows if that confines the pod.
+  if (terms.length === 0 || (ideal && !waitsForPod(storageClass))) return undefined;
+  const outside: Reason = {
+    cause: 'volumes',
+    text: `are outside the allowedTopologies of StorageClass ${quoted(metadata.name)}`,
+  };
+  return ({ labels }) =>
+    terms.some(
+      ({ matchLabelExpressions: expressions = [] }) =>
+        expressions.length > 0 &&
+        expressions.every(({ key, values }) => values?.some((value) => value === labelOf(labels, key))),
+    )
+      ? undefined
+      : outside;
+}
+
+function capacityObstacle({ storageClass, bytes }: Claim, { state, ideal }: World): Obstacle | undefined {
+  const isTracked = state.get('CSIDriver', storageClass.provisioner)?.spec.storageCapacity && waitsForPod(storageClass);
+  if (ideal || !isTracked) return undefined;
+  const className = storageClass.metadata.name;
+  const capacities = state.index(capacityIndex);
+  // A driver reports into one namespace, so a state that shows some reports is taken to show them all.
+  if (state.failure('CSIStorageCapacity') || (capacities.size === 0 && !state.knows('CSIStorageCapacity'))) {
+    return undefined;
+  }
+  const short: Reason = {
+    cause: 'volumes',
+    text: `do not have enough free storage of class ${quoted(className)}`,
+    passing: true,
+  };
+  return (host) =>
+    host.pool ||
+    capacities
+      .near(host)
+      .some(
+        ({ storageClassName, nodeTopology, maximumVolumeSize, capacity }) =>
+          storageClassName === className &&
+          unitsOf(maximumVolumeSize ?? capacity) >= bytes &&
+          nodeTopology &&
+          satisfiesAll(host.labels, requirementsOf(nodeTopology)),
+      )
+      ? undefined
+      : short;
+}
+
+/** What keeps a volume from being made for this claim on a node. Absent when nothing does anywhere. */
+export function provisioningObstacle(claim: Claim, world: World): Obstacle | undefined {
+  const { spec, storageClass } = claim;
+  if (storageClass.provisioner === 'kubernetes.io/no-provisioner' || spec.selector || spec.volumeName) {
+    // Such volumes are made by hand, and may come with the same apply.
+    if (world.ideal || !world.state.knows('PersistentVolume')) return undefined;
+    const none: Reason = {
+      cause: 'volumes',
+      text: `have no available PersistentVolume of class ${quoted(storageClass.metadata.name)} to bind`,
+      passing: true,
+    };
+    return () => none;
+  }
+  const topology = topologyObstacle(claim, world);
+  const capacity = capacityObstacle(claim, world);
+  return topology && capacity ? (host) => topology(host) ?? capacity(host) : (topology ?? capacity);
+}

@@ -1,0 +1,67 @@
+// Which nodes and domains a topology spread constraint counts.
+import type { SpreadConstraint } from '../../kubernetes/pod-spec.js';
+import type { Host } from '../cluster/nodes.js';
+import { NOWHERE, type Partition } from '../cluster/partition.js';
+import type { Template, World } from '../problem.js';
+import { nodeAffinity } from './node-affinity.js';
+import { untoleratedTaint } from './taint-toleration.js';
+
+export interface SpreadDomains {
+  topology: Partition;
+  /** By node index: 1 if its pods are counted. */
+  counted: Uint8Array;
+  /** By domain: 1 if it takes part in the global minimum. */
+  binding: Uint8Array;
+  bindingCount: number;
+  /** How many domains there can be, to hold against `minDomains`. */
+  count: number;
+}
+
+/** Equal for constraints that count the same nodes. `keys` are those of all the pod's hard constraints. */
+export function domainsId({ spec }: Template, constraint: SpreadConstraint, keys: string[]): string {
+  return JSON.stringify([
+    constraint.topologyKey,
+    keys,
+    constraint.nodeAffinityPolicy !== 'Ignore' && [spec.nodeSelector, spec.affinity?.nodeAffinity],
+    constraint.nodeTaintsPolicy === 'Honor' && [spec.tolerations],
+  ]);
+}
+
+export function spreadDomains(
+  template: Template,
+  constraint: SpreadConstraint,
+  keys: string[],
+  world: World,
+): SpreadDomains {
+  const { nodes, ideal } = world;
+  const honoursTaints = constraint.nodeTaintsPolicy === 'Honor';
+  const selection = constraint.nodeAffinityPolicy === 'Ignore' ? undefined : nodeAffinity(template, world);
+  let hosts = selection ? selection.classes.keep(nodes.hosts, (host) => !selection.reject(host)) : nodes.hosts;
+  if (honoursTaints) hosts = nodes.alikeInTaints.keep(hosts, (host) => !untoleratedTaint(host, template, ideal));
+  for (const key of keys) {
+    const topology = nodes.topology(key);
+    if (topology.outside > 0) hosts = hosts.filter((host) => topology.of(host) !== NOWHERE);
+  }
+  // A node that may never join, may go, or may stay ignored for its taint cannot be relied on to hold the minimum down.
+  const mayBeAbsent = (host: Host) =>
+    host.pool || (ideal && (host.deleting || (honoursTaints && untoleratedTaint(host, template))));
+  const certain = nodes.alikeInTaints.keep(hosts, (host) => !mayBeAbsent(host));
+
+  const topology = nodes.topology(constraint.topologyKey);
+  const counted = new Uint8Array(nodes.hosts.length);
+  for (const { index } of hosts) counted[index] = 1;
+  const [binding, bindingCount] = domainsOf(certain, topology);
+  const count = certain === hosts ? bindingCount : domainsOf(hosts, topology)[1];
+  return { topology, counted, binding, bindingCount, count };
+}
+
+function domainsOf(hosts: readonly Host[], topology: Partition): [Uint8Array, number] {
+  const marks = new Uint8Array(topology.size);
+  let count = 0;
+  for (const host of hosts) {
+    const domain = topology.of(host);
+    if (!marks[domain]) count++;
+    marks[domain] = 1;
+  }
+  return [marks, count];
+}

@@ -1,0 +1,30 @@
+import type { Taint } from '../../kubernetes/objects.js';
+import type { Host } from '../cluster/nodes.js';
+import type { Template, World } from '../problem.js';
+import { tolerates } from '../selectors.js';
+import { meetsScheduler, type NodeFilter } from './filter.js';
+
+// The API server gives these to every pod.
+const DEFAULT_TOLERATIONS = ['not-ready', 'unreachable'].map((condition) => ({
+  key: `node.kubernetes.io/${condition}`,
+  operator: 'Exists',
+  effect: 'NoExecute',
+}));
+
+export function untoleratedTaint(host: Host, template: Template, ideal?: World['ideal']): Taint | undefined {
+  return host.taints.find(
+    (taint) =>
+      (taint.effect === 'NoExecute' || meetsScheduler(template)) &&
+      !tolerates(template.spec.tolerations, taint) &&
+      !tolerates(DEFAULT_TOLERATIONS, taint) &&
+      !ideal?.isTransient(taint),
+  );
+}
+
+export const taintToleration: NodeFilter = (template, { nodes, ideal }) => ({
+  classes: nodes.alikeInTaints,
+  reject(host) {
+    const taint = untoleratedTaint(host, template, ideal);
+    return taint && { cause: 'no-matching-node', text: `have the untolerated taint ${taint.key}`, taint };
+  },
+});

@@ -1,0 +1,27 @@
+import { NOWHERE } from '../cluster/partition.js';
+import { memo } from '../memo.js';
+import type { World } from '../problem.js';
+import type { Reason } from '../reason.js';
+import type { Check } from './filter.js';
+
+/** Unlike anti-affinity, pod affinity and spread constraints fail on a node that lacks their topology key. */
+export function requireKeys(
+  cause: 'affinity' | 'spread',
+  { nodes }: World,
+): (terms: readonly { topologyKey: string }[]) => Check[] {
+  const checks = new Map<string, Check>();
+  const checkFor = (topologyKey: string): Check => {
+    const topology = nodes.topology(topologyKey);
+    const user = cause === 'affinity' ? 'pod affinity' : 'topology spread constraint';
+    const text = `are missing the label ${topologyKey} that the ${user} requires`;
+    const reason: Reason = { cause, text, topologyKey, unlabelled: true };
+    return {
+      reject: (host) => (topology.of(host) === NOWHERE ? reason : undefined),
+      trait: (host) => Math.min(0, topology.of(host)),
+    };
+  };
+  return (terms) =>
+    [...new Set(terms.map(({ topologyKey }) => topologyKey))]
+      .filter((key) => nodes.topology(key).outside > 0)
+      .map((key) => memo(checks, key, () => checkFor(key)));
+}

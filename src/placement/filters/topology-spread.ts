@@ -1,0 +1,133 @@
+// PodTopologySpread: a pod may not put its domain more than maxSkew ahead of the emptiest.
+import type { SpreadConstraint } from '../../kubernetes/pod-spec.js';
+import type { Host } from '../cluster/nodes.js';
+import { DomainCounts, NOWHERE } from '../cluster/partition.js';
+import { memo } from '../memo.js';
+import { batchFinder, PodTerm } from '../pod-terms.js';
+import type { Batch, Problem, World } from '../problem.js';
+import type { Reason } from '../reason.js';
+import { satisfiesAll } from '../selectors.js';
+import { meetsScheduler, type Check, type PodFilter } from './filter.js';
+import { domainsId, spreadDomains, type SpreadDomains } from './spread-domains.js';
+import { requireKeys } from './topology-keys.js';
+
+/** The selected pods in each domain, with their global minimum kept up as they come and go. */
+class Skew {
+  readonly counts: DomainCounts;
+  /** The minimum is 0 however the pods lie, since there are fewer domains than `minDomains`. */
+  readonly #lacksDomains: boolean;
+  /** At n: how many binding domains hold more than n pods. */
+  readonly #above: number[] = [];
+  #least = 0;
+
+  constructor(
+    readonly domains: SpreadDomains,
+    private readonly constraint: SpreadConstraint,
+  ) {
+    this.counts = new DomainCounts(domains.topology);
+    this.#lacksDomains = domains.count < (constraint.minDomains ?? 1);
+  }
+
+  get minimum(): number {
+    if (this.#lacksDomains) return 0;
+    return this.domains.bindingCount === 0 ? Infinity : this.#least;
+  }
+
+  add(host: Host, change: 1 | -1): void {
+    const { counted, binding, bindingCount, topology } = this.domains;
+    if (!counted[host.index]) return;
+    const level = this.counts.at(host) + Math.min(0, change);
+    this.counts.add(host, change);
+    if (!binding[topology.of(host)]) return;
+    this.#above[level] = (this.#above[level] ?? 0) + change;
+    this.#least = this.#above[level] === bindingCount ? level + 1 : Math.min(this.#least, level);
+  }
+
+  /** Whatever the order, the last pod into a domain finds a minimum no higher than the final one. */
+  ceiling(rooms: Float64Array): number {
+    let minimum = this.#lacksDomains ? 0 : Infinity;
+    rooms.forEach((room, domain) => {
+      if (this.domains.binding[domain]) minimum = Math.min(minimum, this.counts.in(domain) + room);
+    });
+    const most = minimum + this.constraint.maxSkew;
+    return rooms.reduce((sum, room, domain) => sum + Math.max(0, Math.min(room, most - this.counts.in(domain))), 0);
+  }
+
+  /** The most of `pods` that one domain can end up with, since every other is at most maxSkew behind. */
+  share(pods: number): number {
+    const { maxSkew } = this.constraint;
+    const others = Math.max(0, this.domains.bindingCount - 1);
+    return this.#lacksDomains ? maxSkew : Math.floor((pods + this.counts.total + others * maxSkew) / (others + 1));
+  }
+}
+
+interface Spread {
+  term: PodTerm;
+  constraint: SpreadConstraint;
+  domains: SpreadDomains;
+  owners: Set<Batch>;
+}
+
+/** Whether every pod that it counts is accounted for. Any other could lift the minimum. */
+function isDecidable({ term }: Spread, problem: Problem, { state, strangers, ideal }: World): boolean {
+  // Unlike everywhere else, an empty selector counts no pods here.
+  if (term.requirements.length === 0) return false;
+  if (problem.companions.some((labels) => satisfiesAll(labels, term.requirements))) return false;
+  if (ideal && term.among(strangers, state).length > 0) return false;
+  return term.staysWithin(problem) || term.isKnownIn(state);
+}
+
+function checksOf({ term, constraint, domains, owners }: Spread, selected: Set<Batch>, world: World) {
+  const { topology, counted, binding } = domains;
+  const { topologyKey, maxSkew } = constraint;
+  const skew = new Skew(domains, constraint);
+  for (const { metadata, spec } of term.among(world.residents, world.state)) {
+    const host = world.nodes.named(spec.nodeName);
+    if (host && !metadata.deletionTimestamp) skew.add(host, 1);
+  }
+  const text = `do not match the topology spread constraint on ${topologyKey}`;
+  const reason: Reason = { cause: 'spread', text, topologyKey };
+  const rejecting = (self: number) => (host: Host) =>
+    skew.counts.at(host) + self - skew.minimum > maxSkew && topology.of(host) !== NOWHERE ? reason : undefined;
+  const place = (host: Host, change: 1 | -1) => skew.add(host, change);
+  const common = {
+    trait: (host: Host) => `${skew.counts.trait(host)}:${counted[host.index]}:${binding[topology.of(host)]}`,
+    interleaves: new Set([...owners, ...selected]).size > 1 && selected.size > 0,
+  };
+  const observer: Check = { ...common, reject: rejecting(0), relents: selected.size > 0 };
+  const member: Check = { ...common, reject: () => undefined, place };
+  const both: Check = { ...common, reject: rejecting(1), place, relents: true };
+  if ([...selected].every((batch) => owners.has(batch))) {
+    both.ceiling = { topology, pods: (rooms) => skew.ceiling(rooms) };
+    both.perDomain = { topology, pods: skew.share([...selected].reduce((sum, { count }) => sum + count, 0)) };
+  }
+  return { observer, member, both };
+}
+
+export const topologySpread: PodFilter = (problem, world, attach) => {
+  const spreads = new Map<string, Spread>();
+  const domainsById = new Map<string, SpreadDomains>();
+  const keyChecks = requireKeys('spread', world);
+  for (const batch of problem.batches) {
+    const { template, constraints, labels } = batch;
+    const hard = constraints.topologySpreadConstraints?.filter((c) => c.whenUnsatisfiable === 'DoNotSchedule');
+    if (!hard?.length || !meetsScheduler(template)) continue;
+    for (const check of keyChecks(hard)) attach(batch, check);
+    const keys = hard.map(({ topologyKey }) => topologyKey);
+    for (const constraint of hard) {
+      const term = new PodTerm(constraint, labels, problem.namespace);
+      const where = domainsId(template, constraint, keys);
+      const domains = memo(domainsById, where, () => spreadDomains(template, constraint, keys, world));
+      const id = `${constraint.maxSkew} ${constraint.minDomains} ${term.id} ${where}`;
+      memo(spreads, id, () => ({ term, constraint, domains, owners: new Set<Batch>() })).owners.add(batch);
+    }
+  }
+  const selectedBy = batchFinder(problem, world.state);
+  for (const spread of spreads.values()) {
+    if (!isDecidable(spread, problem, world)) continue;
+    const selected = new Set(selectedBy(spread.term));
+    const { observer, member, both } = checksOf(spread, selected, world);
+    for (const batch of spread.owners) attach(batch, selected.has(batch) ? both : observer);
+    for (const batch of selected) if (!spread.owners.has(batch)) attach(batch, member);
+  }
+};

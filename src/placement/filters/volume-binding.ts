@@ -1,0 +1,125 @@
+// VolumeBinding for claims without a volume: each takes a free PersistentVolume, or else has one made.
+import type { PersistentVolume } from '../../kubernetes/objects.js';
+import { unitsOf } from '../../kubernetes/quantity.js';
+import { quoted } from '../../text/phrases.js';
+import type { Host } from '../cluster/nodes.js';
+import { freeVolumes, type FreeVolumes } from '../cluster/volumes.js';
+import { memo } from '../memo.js';
+import type { Claim, Template, World } from '../problem.js';
+import type { Reason } from '../reason.js';
+import { requirementsOf, satisfiesAll } from '../selectors.js';
+import { meetsScheduler, perTemplate, type Check } from './filter.js';
+import { provisioningObstacle, waitsForPod, type Obstacle } from './provisioning.js';
+
+const NEVER_BOUND: Reason = {
+  cause: 'volumes',
+  text: 'cannot get a WaitForFirstConsumer volume, because nodeName bypasses the scheduler that would ask for it',
+  field: 'nodeName',
+};
+
+const sizeOf = ({ spec }: PersistentVolume) => unitsOf(spec.capacity?.storage);
+
+function serves(volume: PersistentVolume, { spec: wanted, bytes }: Claim): boolean {
+  const { metadata, spec } = volume;
+  return (
+    sizeOf(volume) >= bytes &&
+    (spec.volumeMode ?? 'Filesystem') === (wanted.volumeMode ?? 'Filesystem') &&
+    (spec.volumeAttributesClassName ?? '') === (wanted.volumeAttributesClassName ?? '') &&
+    (wanted.accessModes ?? []).every((mode) => spec.accessModes?.includes(mode)) &&
+    (!wanted.volumeName || wanted.volumeName === metadata.name) &&
+    (!wanted.selector || satisfiesAll(metadata.labels, requirementsOf(wanted.selector)))
+  );
+}
+
+interface Need {
+  obstacle: Obstacle | undefined;
+  /** The free volumes that would serve on a node, smallest first. Absent when the class has none. */
+  offers: ((host: Host) => PersistentVolume[]) | undefined;
+}
+
+function needOf(claim: Claim, free: FreeVolumes, world: World): Need {
+  const className = claim.storageClass.metadata.name;
+  const obstacle = provisioningObstacle(claim, world);
+  if (!obstacle || !free.hasClass(className)) return { obstacle, offers: undefined };
+  const known = new Map<Host, PersistentVolume[]>();
+  const find = (host: Host) =>
+    free
+      .at(host, className)
+      .filter((volume) => serves(volume, claim))
+      .sort((a, b) => sizeOf(a) - sizeOf(b) || (a.metadata.name < b.metadata.name ? -1 : 1));
+  return { obstacle, offers: (host) => memo(known, host, () => find(host)) };
+}
+
+/** No volume is used up: the verdict on a node never changes. */
+function fixedCheck(reject: Obstacle): Check {
+  return { reject, trait: (host) => Number(!reject(host)) };
+}
+
+function bindingCheck(needs: Need[], taken: Set<PersistentVolume>, { nodes }: World): Check {
+  const history: PersistentVolume[][] = [];
+  const bind = (host: Host, chosen: PersistentVolume[] = []): Reason | undefined => {
+    for (const { obstacle, offers } of needs) {
+      const volume = offers?.(host).find((offer) => !taken.has(offer) && !chosen.includes(offer));
+      const reason = volume ? void chosen.push(volume) : obstacle?.(host);
+      if (reason) return reason;
+    }
+    return undefined;
+  };
+  const supply = (hosts: readonly Host[]) => {
+    const scarce = needs.filter(({ obstacle }) => hosts.every((host) => obstacle?.(host)));
+    const offered = scarce.map(({ offers }) => hosts.flatMap((host) => offers?.(host) ?? []));
+    if (offered.length === 0) return Infinity;
+    const together = Math.floor(new Set(offered.flat()).size / offered.length);
+    return Math.min(together, ...offered.map((volumes) => new Set(volumes).size));
+  };
+  return {
+    reject: (host) => bind(host),
+    place(host, change) {
+      if (change < 0) return history.pop()?.forEach((volume) => taken.delete(volume));
+      const chosen: PersistentVolume[] = [];
+      bind(host, chosen);
+      for (const volume of chosen) taken.add(volume);
+      history.push(chosen);
+    },
+    trait: (host) =>
+      JSON.stringify(
+        needs.map(({ obstacle, offers }) => [!obstacle?.(host), offers?.(host).map((v) => v.metadata.name)]),
+      ),
+    // The smallest volume goes to whoever comes first.
+    interleaves: true,
+    room: (host) => supply([host]),
+    ceiling: { topology: nodes.singly, pods: (rooms) => supply(nodes.hosts.filter(({ index }) => rooms[index])) },
+  };
+}
+
+function blockedEverywhere(template: Template): Reason | undefined {
+  const { missingClaim, claims } = template;
+  if (missingClaim) {
+    return { cause: 'volumes', text: `cannot mount the missing claim ${quoted(missingClaim)}`, passing: true };
+  }
+  const waits = claims.some(({ storageClass }) => waitsForPod(storageClass));
+  return waits && !meetsScheduler(template) ? NEVER_BOUND : undefined;
+}
+
+export const volumeBinding = perTemplate((_, world) => {
+  const free = freeVolumes(world.state);
+  const taken = new Set<PersistentVolume>();
+  return (template) => {
+    const blocked = world.ideal ? undefined : blockedEverywhere(template);
+    if (blocked) return fixedCheck(() => blocked);
+    const needs = template.claims
+      .toSorted((a, b) => a.bytes - b.bytes)
+      .map((claim) => needOf(claim, free, world))
+      .filter(({ obstacle }) => obstacle);
+    if (needs.length === 0) return undefined;
+    if (!world.ideal && needs.some(({ offers }) => offers)) return bindingCheck(needs, taken, world);
+    // Where one volume was made by hand, more may be.
+    return fixedCheck((host) => {
+      for (const { obstacle, offers } of needs) {
+        const reason = obstacle?.(host);
+        if (reason && !offers?.(host).length) return reason;
+      }
+      return undefined;
+    });
+  };
+});

@@ -1,0 +1,108 @@
+// Which pods a pod affinity term or a spread constraint selects.
+import type { Pod } from '../kubernetes/objects.js';
+import type { PodAffinityTerm, Requirement } from '../kubernetes/pod-spec.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import { MultiMap } from './cluster/multi-map.js';
+import { INSTANCE_KEY } from './cluster/pod-index.js';
+import type { Residents } from './cluster/residents.js';
+import { memo } from './memo.js';
+import type { Batch, Problem } from './problem.js';
+import { labelOf, requirementsOf, satisfiesAll, type Labels } from './selectors.js';
+
+const NAMESPACE_NAME_KEY = 'kubernetes.io/metadata.name';
+const MATCHES_NOTHING: Requirement[] = [{ key: INSTANCE_KEY, operator: 'In', values: [] }];
+// Up to this many batches, trying each is cheaper than indexing them.
+const FEW_BATCHES = 8;
+
+/** A term as it reads on one pod. */
+export class PodTerm {
+  readonly topologyKey: string;
+  readonly requirements: Requirement[];
+  readonly #namespaces: string[];
+  readonly #namespaceRequirements: Requirement[] | undefined;
+
+  constructor(term: PodAffinityTerm, ownLabels: Labels | undefined, ownNamespace: string) {
+    const { labelSelector, matchLabelKeys = [], mismatchLabelKeys = [], namespaces = [], namespaceSelector } = term;
+    const fromOwnLabels = (keys: string[], operator: string) =>
+      keys.flatMap((key) => {
+        const value = labelOf(ownLabels, key);
+        return value === undefined ? [] : [{ key, operator, values: [value] }];
+      });
+    this.topologyKey = term.topologyKey;
+    this.requirements = labelSelector ? requirementsOf(labelSelector) : MATCHES_NOTHING;
+    if (labelSelector && matchLabelKeys.length + mismatchLabelKeys.length > 0) {
+      this.requirements.push(...fromOwnLabels(matchLabelKeys, 'In'), ...fromOwnLabels(mismatchLabelKeys, 'NotIn'));
+    }
+    this.#namespaces = namespaces.length > 0 || namespaceSelector ? namespaces : [ownNamespace];
+    this.#namespaceRequirements = namespaceSelector && requirementsOf(namespaceSelector);
+  }
+
+  /** Equal for terms that select the same pods in the same domains. */
+  get id(): string {
+    return JSON.stringify([this.topologyKey, this.requirements, this.#namespaces, this.#namespaceRequirements]);
+  }
+
+  /** False too where that depends on labels of a namespace that the state does not hold. */
+  covers(namespace: string, state: ClusterState): boolean {
+    if (this.#namespaces.includes(namespace)) return true;
+    const requirements = this.#namespaceRequirements;
+    if (!requirements) return false;
+    const known = state.get('Namespace', namespace);
+    if (!known && requirements.some(({ key }) => key !== NAMESPACE_NAME_KEY)) return false;
+    return satisfiesAll({ ...known?.metadata.labels, [NAMESPACE_NAME_KEY]: namespace }, requirements);
+  }
+
+  selects(labels: Labels | undefined, namespace: string, state: ClusterState): boolean {
+    return satisfiesAll(labels, this.requirements) && this.covers(namespace, state);
+  }
+
+  among(residents: Residents, state: ClusterState): Pod[] {
+    const [only, another] = this.#namespaces;
+    if (!another && !this.#namespaceRequirements) return residents.matching(this.requirements, only);
+    return residents.matching(this.requirements).filter(({ metadata }) => this.covers(metadata.namespace ?? '', state));
+  }
+
+  /** Whether the state shows every pod that it could select. */
+  isKnownIn(state: ClusterState): boolean {
+    if (state.failure('Pod')) return false;
+    const selector = this.#namespaceRequirements;
+    if (!selector) return this.#namespaces.every((namespace) => state.knows('Pod', { namespace }));
+    return state.knows('Pod') && (selector.length === 0 || state.knows('Namespace'));
+  }
+
+  /** Whether it selects nothing outside the problem's own instance. */
+  staysWithin({ instance, namespace }: Problem): boolean {
+    return (
+      !this.#namespaceRequirements &&
+      this.#namespaces.every((name) => name === namespace) &&
+      this.requirements.some(
+        ({ key, operator, values = [] }) =>
+          key === INSTANCE_KEY && operator === 'In' && values.every((value) => value === instance),
+      )
+    );
+  }
+}
+
+/** Finds the batches that a term selects, without trying every shard's term on every shard. */
+export function batchFinder({ batches, namespace }: Problem, state: ClusterState): (term: PodTerm) => Batch[] {
+  const byLabel = new Map<string, MultiMap<Batch>>();
+  const indexOf = (key: string) =>
+    memo(byLabel, key, () => {
+      const byValue = new MultiMap<Batch>();
+      for (const batch of batches) byValue.add(labelOf(batch.labels, key) ?? '', batch);
+      return byValue;
+    });
+  const narrowest = ({ requirements }: PodTerm) => {
+    let fewest: ReadonlySet<Batch> | undefined;
+    for (const { key, operator, values = [] } of requirements) {
+      const members = operator === 'In' && values.length === 1 ? indexOf(key).get(values[0] ?? '') : undefined;
+      if (members && members.size < (fewest?.size ?? Infinity)) fewest = members;
+    }
+    return fewest ? [...fewest] : batches;
+  };
+  return (term) => {
+    if (!term.covers(namespace, state)) return [];
+    const candidates = batches.length <= FEW_BATCHES ? batches : narrowest(term);
+    return candidates.filter(({ labels }) => satisfiesAll(labels, term.requirements));
+  };
+}

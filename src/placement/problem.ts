@@ -1,0 +1,60 @@
+// The question that placement answers: can these pods all be placed in this world?
+import type { ClaimSpec, PersistentVolume, StorageClass, Taint } from '../kubernetes/objects.js';
+import type { Amounts } from '../kubernetes/pod-defaults.js';
+import type { PodSpec } from '../kubernetes/pod-spec.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import type { NodeTable } from './cluster/nodes.js';
+import type { Residents } from './cluster/residents.js';
+import type { Labels } from './selectors.js';
+
+/** A claim that has no volume yet. */
+export interface Claim {
+  spec: ClaimSpec;
+  bytes: number;
+  storageClass: StorageClass;
+}
+
+/** What a pod asks of a node, whatever other pods are around. Batches that share one share the work of judging it. */
+export interface Template {
+  /** As admitted by the API server. Its pod affinity and spread constraints are not read: see Batch. */
+  spec: PodSpec;
+  requests: Amounts;
+  claims: Claim[];
+  /** Those that its claims are bound to. */
+  volumes: PersistentVolume[];
+  /** A claim that it mounts and that does not exist. */
+  missingClaim?: string;
+}
+
+/** Pods that no filter can tell apart. */
+export interface Batch {
+  template: Template;
+  count: number;
+  labels: Labels;
+  constraints: Pick<PodSpec, 'affinity' | 'topologySpreadConstraints'>;
+  /** Pods with the same name here use the same host ports, whose numbers are not known. */
+  portGroup?: string;
+}
+
+export interface Problem {
+  namespace: string;
+  /** The value of `app.kubernetes.io/instance` that marks these pods, and as a rule no others. */
+  instance: string;
+  batches: Batch[];
+  /** The labels of pods that come too but are not placed here. A constraint that they could help to meet is waived. */
+  companions: Labels[];
+}
+
+export interface World {
+  state: ClusterState;
+  nodes: NodeTable;
+  /** The pods that hold their place. */
+  residents: Residents;
+  /** The pods of other owners that run now, whether or not they are residents. */
+  strangers: Residents;
+  /**
+   * Set for the best that these nodes can become: uncordoned, rid of the taints that it names, and with any pod or
+   * volume that may still arrive. What fits now also fits there, so what does not fit there never will.
+   */
+  ideal?: { isTransient(taint: Taint): boolean };
+}

@@ -1,0 +1,30 @@
+import type { Taint } from '../kubernetes/objects.js';
+
+/** What keeps pods off nodes, from the constraint that says the most about a failure to the one that says the least. */
+export const CAUSES = [
+  'anti-affinity',
+  'host-ports',
+  'affinity',
+  'spread',
+  'volumes',
+  'resources',
+  'no-matching-node',
+] as const;
+export type Cause = (typeof CAUSES)[number];
+
+/** Why a node does not take a pod. */
+export interface Reason {
+  cause: Cause;
+  /** Follows a count of nodes, with the verb in the plural: "have insufficient cpu". */
+  text: string;
+  /** It may pass by itself, as a cordon or another owner's pod does. */
+  passing?: boolean;
+  taint?: Taint;
+  /** Those that are short. */
+  resources?: string[];
+  topologyKey?: string;
+  /** The node lacks `topologyKey`. */
+  unlabelled?: boolean;
+  /** The pod's field that rules the node out, where the cause alone does not tell. */
+  field?: 'nodeName' | 'nodeSelector' | 'nodeAffinity' | 'boundVolume';
+}

@@ -1,0 +1,71 @@
+import type { Taint } from '../kubernetes/objects.js';
+import type { LabelSelector, NodeSelector, Requirement, Toleration } from '../kubernetes/pod-spec.js';
+
+export type Labels = Readonly<Record<string, string>>;
+
+export const NODE_NAME_FIELD = 'metadata.name';
+const INTEGER = /^[+-]?\d+$/;
+
+export function labelOf(labels: Labels | undefined, key: string): string | undefined {
+  return labels && Object.hasOwn(labels, key) ? labels[key] : undefined;
+}
+
+export function satisfies(value: string | undefined, { operator, values = [] }: Requirement): boolean {
+  switch (operator) {
+    case 'In':
+      return value !== undefined && values.includes(value);
+    case 'NotIn':
+      return value === undefined || !values.includes(value);
+    case 'Exists':
+      return value !== undefined;
+    case 'DoesNotExist':
+      return value === undefined;
+    case 'Gt':
+      return INTEGER.test(value ?? '') && Number(value) > Number(values[0]);
+    case 'Lt':
+      return INTEGER.test(value ?? '') && Number(value) < Number(values[0]);
+    default:
+      return false;
+  }
+}
+
+export function satisfiesAll(labels: Labels | undefined, requirements: readonly Requirement[]): boolean {
+  return requirements.every((requirement) => satisfies(labelOf(labels, requirement.key), requirement));
+}
+
+/** A selector as one list, which is ANDed. Mind that an absent selector matches nothing, and an empty one everything. */
+export function requirementsOf({ matchLabels, matchExpressions = [] }: LabelSelector): Requirement[] {
+  const requirements: Requirement[] = [];
+  for (const key in matchLabels) requirements.push({ key, operator: 'In', values: [matchLabels[key] ?? ''] });
+  return requirements.concat(matchExpressions);
+}
+
+/** Terms are ORed. An empty term matches no node. */
+export function selectsNode({ nodeSelectorTerms = [] }: NodeSelector, node: { name: string; labels: Labels }): boolean {
+  return nodeSelectorTerms.some(
+    ({ matchExpressions = [], matchFields = [] }) =>
+      matchExpressions.length + matchFields.length > 0 &&
+      satisfiesAll(node.labels, matchExpressions) &&
+      matchFields.every((field) => satisfies(field.key === NODE_NAME_FIELD ? node.name : undefined, field)),
+  );
+}
+
+/** What a node selector reads: label keys, and NODE_NAME_FIELD for the name. */
+export function keysRead(selector: NodeSelector | undefined): string[] {
+  const keys: string[] = [];
+  for (const { matchExpressions = [], matchFields = [] } of selector?.nodeSelectorTerms ?? []) {
+    for (const { key } of matchExpressions) keys.push(key);
+    if (matchFields.length > 0) keys.push(NODE_NAME_FIELD);
+  }
+  return keys;
+}
+
+export function tolerates(tolerations: readonly Toleration[] | undefined, taint: Taint): boolean {
+  return (tolerations ?? []).some(
+    ({ key, operator, value, effect }) =>
+      (!effect || effect === taint.effect) &&
+      (!key || key === taint.key) &&
+      // Lt and Gt are behind a feature gate. Taking them to match can only admit.
+      (operator && operator !== 'Equal' ? true : (value ?? '') === (taint.value ?? '')),
+  );
+}

@@ -1,0 +1,101 @@
+import type { Host } from '../cluster/nodes.js';
+import type { Check, Gate } from '../filters/filter.js';
+import { NODE_FILTERS, POD_FILTERS } from '../filters/index.js';
+import { memo } from '../memo.js';
+import type { Batch, Problem, Template, World } from '../problem.js';
+import type { Reason } from '../reason.js';
+
+export interface Screening {
+  gates: Gate[];
+  /** The nodes that pass every gate, in the table's order. */
+  hosts: readonly Host[];
+}
+
+/** A batch while it is being placed. */
+export interface Row extends Screening {
+  batch: Batch;
+  checks: Check[];
+  /** Its pods that have no node yet. */
+  left: number;
+}
+
+export interface Move {
+  row: Row;
+  host: Host;
+}
+
+export function screen(template: Template, world: World): Screening {
+  const gates: Gate[] = [];
+  let { hosts } = world.nodes;
+  for (const filter of NODE_FILTERS) {
+    const gate = filter(template, world);
+    if (!gate) continue;
+    gates.push(gate);
+    hosts = gate.classes.keep(hosts, (host) => !gate.reject(host));
+  }
+  return { gates, hosts };
+}
+
+export function rejection({ checks }: Row, host: Host): Reason | undefined {
+  for (const check of checks) {
+    const reason = check.reject(host);
+    if (reason) return reason;
+  }
+  return undefined;
+}
+
+export function podsIn(rows: readonly Row[]): number {
+  return rows.reduce((sum, { batch }) => sum + batch.count, 0);
+}
+
+/** A problem's pods, some of them placed. */
+export class Board {
+  /** The most constrained first. */
+  readonly rows: Row[];
+  readonly moves: Move[] = [];
+  readonly pods: number;
+
+  constructor(
+    problem: Problem,
+    readonly world: World,
+  ) {
+    const screenings = new Map<Template, Screening>();
+    const rows = new Map<Batch, Row>();
+    for (const batch of problem.batches) {
+      const { gates, hosts } = memo(screenings, batch.template, () => screen(batch.template, world));
+      rows.set(batch, { batch, gates, hosts, checks: [], left: batch.count });
+    }
+    for (const filter of POD_FILTERS) filter(problem, world, (batch, check) => rows.get(batch)?.checks.push(check));
+    const request = ({ batch }: Row, resource: string) => batch.template.requests.get(resource) ?? 0;
+    this.rows = [...rows.values()].sort(
+      (a, b) =>
+        a.hosts.length - b.hosts.length ||
+        request(b, 'memory') - request(a, 'memory') ||
+        request(b, 'cpu') - request(a, 'cpu'),
+    );
+    this.pods = podsIn(this.rows);
+  }
+
+  get unplaced(): number {
+    return this.pods - this.moves.length;
+  }
+
+  play(move: Move): void {
+    for (const check of move.row.checks) check.place?.(move.host, 1);
+    move.row.left--;
+    this.moves.push(move);
+  }
+
+  undo(): void {
+    const move = this.moves.pop();
+    if (!move) return;
+    for (const check of move.row.checks) check.place?.(move.host, -1);
+    move.row.left++;
+  }
+
+  /** Takes back every move, and makes these instead. */
+  reset(moves: readonly Move[] = []): void {
+    while (this.moves.length > 0) this.undo();
+    for (const move of moves) this.play(move);
+  }
+}

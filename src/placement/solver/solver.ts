@@ -1,0 +1,70 @@
+import type { Problem, World } from '../problem.js';
+import { Board } from './board.js';
+import { Budget } from './budget.js';
+import { refutedByCounting } from './counting.js';
+import { placeGreedily } from './greedy.js';
+import { search, type Answer } from './search.js';
+
+export interface Outcome {
+  answer: Answer;
+  /** Unless the pods fit, it holds the best attempt. */
+  board: Board;
+}
+
+// One review asks many questions, for its faults and their fixes. Together they get this many searches' steps.
+const SEARCHES_PER_REVIEW = 4;
+// Greedy placement and counting take a few steps for each pod and node. These bounds stop only the odd shapes.
+const QUICK_STEPS = 100_000;
+const QUICK_STEPS_PER_ITEM = 8;
+const QUICK_STEPS_PER_REVIEW = 5_000_000;
+// What it costs to set up a batch's checks, in nodes tried.
+const STEPS_PER_BATCH = 100;
+
+/** Answers the placement questions of one review, within one budget. */
+export class Solver {
+  readonly #searches: Budget;
+  readonly #quick = new Budget(QUICK_STEPS_PER_REVIEW);
+
+  constructor(private readonly searchSteps: number) {
+    this.#searches = new Budget(searchSteps * SEARCHES_PER_REVIEW);
+  }
+
+  /** Once it is, every answer is "unknown". */
+  get isSpent(): boolean {
+    return this.#quick.isSpent;
+  }
+
+  /** One greedy pass, which is all that most problems need. It never says "impossible". */
+  attempt(problem: Problem, world: World): Outcome {
+    const board = new Board(problem, world);
+    this.#quick.spend(board.rows.length * STEPS_PER_BATCH);
+    placeGreedily(board, 'spread', this.#allowance(board));
+    return { answer: board.unplaced === 0 ? 'fits' : 'unknown', board };
+  }
+
+  /** Takes an attempt further: by counting, by a greedy pass of the other manner, then by search if that is wanted. */
+  settle({ answer, board }: Outcome, depth: 'count' | 'search' = 'search'): Outcome {
+    if (answer !== 'unknown') return { answer, board };
+    let best = [...board.moves];
+    const stuck = board.rows.filter(({ left }) => left > 0);
+    board.reset();
+    if (refutedByCounting(board, stuck, this.#allowance(board))) answer = 'impossible';
+    else {
+      placeGreedily(board, 'pack', this.#allowance(board));
+      if (board.unplaced === 0) return { answer: 'fits', board };
+      if (board.moves.length > best.length) best = [...board.moves];
+      board.reset();
+      if (depth === 'search') answer = search(board, new Budget(this.searchSteps, this.#searches));
+    }
+    if (answer !== 'fits') board.reset(best);
+    return { answer, board };
+  }
+
+  solve(problem: Problem, world: World): Outcome {
+    return this.settle(this.attempt(problem, world));
+  }
+
+  #allowance({ pods, world }: Board): Budget {
+    return new Budget(QUICK_STEPS + QUICK_STEPS_PER_ITEM * (pods + world.nodes.hosts.length), this.#quick);
+  }
+}
