@@ -1,6 +1,6 @@
 import type { Taint } from '../kubernetes/objects.js';
 
-/** What keeps pods off nodes, from the constraint that says the most about a failure to the one that says the least. */
+/** What keeps pods off nodes, in the order in which it is checked among pods. */
 export const CAUSES = [
   'anti-affinity',
   'host-ports',
@@ -19,7 +19,8 @@ export interface Reason {
   text: string;
   /** It may pass by itself, as a cordon or another owner's pod does. */
   passing?: boolean;
-  taint?: Taint;
+  /** All that the pod does not tolerate. */
+  taints?: Taint[];
   /** Those that are short. */
   resources?: string[];
   topologyKey?: string;

@@ -37,7 +37,7 @@ export interface Check {
   /** How many pods of all the holders can be placed, given how many each domain has room for. */
   ceiling?: { topology: Partition; pods(rooms: Float64Array): number };
   /** A holder's pod shares no domain with any pod of these batches. */
-  repels?: { topology: Partition; batches: ReadonlySet<Batch>[] };
+  repels?: { topologyKey: string; topology: Partition; batches: ReadonlySet<Batch>[] };
 }
 
 /** Hands each batch the checks that it must pass. */

@@ -35,13 +35,13 @@ function checksOf(topologyKey: string, owners: Set<Batch>, selected: Set<Batch>,
     reject: (host) => (selectedPods.at(host) > 0 ? own : undefined),
     place: (host, change) => ownerPods.add(host, change),
     trait,
-    repels: { topology, batches: [selected] },
+    repels: { topologyKey, topology, batches: [selected] },
   };
   const target: Check = {
     reject: (host) => (ownerPods.at(host) > 0 ? others : undefined),
     place: (host, change) => selectedPods.add(host, change),
     trait,
-    repels: { topology, batches: [owners] },
+    repels: { topologyKey, topology, batches: [owners] },
   };
   const both: Check = {
     reject: (host) => (selectedPods.at(host) > 0 ? own : target.reject(host)),
@@ -50,7 +50,7 @@ function checksOf(topologyKey: string, owners: Set<Batch>, selected: Set<Batch>,
       selectedPods.add(host, change);
     },
     trait,
-    repels: { topology, batches: [owners, selected] },
+    repels: { topologyKey, topology, batches: [owners, selected] },
     perDomain: { topology, pods: 1 },
   };
   return { owner, target, both };

@@ -4,7 +4,7 @@ import type { Host } from '../cluster/nodes.js';
 import { NOWHERE, type Partition } from '../cluster/partition.js';
 import type { Template, World } from '../problem.js';
 import { nodeAffinity } from './node-affinity.js';
-import { untoleratedTaint } from './taint-toleration.js';
+import { untoleratedTaints } from './taint-toleration.js';
 
 export interface SpreadDomains {
   topology: Partition;
@@ -37,14 +37,15 @@ export function spreadDomains(
   const honoursTaints = constraint.nodeTaintsPolicy === 'Honor';
   const selection = constraint.nodeAffinityPolicy === 'Ignore' ? undefined : nodeAffinity(template, world);
   let hosts = selection ? selection.classes.keep(nodes.hosts, (host) => !selection.reject(host)) : nodes.hosts;
-  if (honoursTaints) hosts = nodes.alikeInTaints.keep(hosts, (host) => !untoleratedTaint(host, template, ideal));
+  if (honoursTaints)
+    hosts = nodes.alikeInTaints.keep(hosts, (host) => untoleratedTaints(host, template, ideal).length === 0);
   for (const key of keys) {
     const topology = nodes.topology(key);
     if (topology.outside > 0) hosts = hosts.filter((host) => topology.of(host) !== NOWHERE);
   }
   // A node that may never join, may go, or may stay ignored for its taint cannot be relied on to hold the minimum down.
   const mayBeAbsent = (host: Host) =>
-    host.pool || (ideal && (host.deleting || (honoursTaints && untoleratedTaint(host, template))));
+    host.pool || (ideal && (host.deleting || (honoursTaints && untoleratedTaints(host, template).length > 0)));
   const certain = nodes.alikeInTaints.keep(hosts, (host) => !mayBeAbsent(host));
 
   const topology = nodes.topology(constraint.topologyKey);

@@ -11,8 +11,8 @@ const DEFAULT_TOLERATIONS = ['not-ready', 'unreachable'].map((condition) => ({
   effect: 'NoExecute',
 }));
 
-export function untoleratedTaint(host: Host, template: Template, ideal?: World['ideal']): Taint | undefined {
-  return host.taints.find(
+export function untoleratedTaints(host: Host, template: Template, ideal?: World['ideal']): Taint[] {
+  return host.taints.filter(
     (taint) =>
       (taint.effect === 'NoExecute' || meetsScheduler(template)) &&
       !tolerates(template.spec.tolerations, taint) &&
@@ -24,7 +24,8 @@ export function untoleratedTaint(host: Host, template: Template, ideal?: World['
 export const taintToleration: NodeFilter = (template, { nodes, ideal }) => ({
   classes: nodes.alikeInTaints,
   reject(host) {
-    const taint = untoleratedTaint(host, template, ideal);
-    return taint && { cause: 'no-matching-node', text: `have the untolerated taint ${taint.key}`, taint };
+    const taints = untoleratedTaints(host, template, ideal);
+    const [first] = taints;
+    return first && { cause: 'no-matching-node', text: `have the untolerated taint ${first.key}`, taints };
   },
 });

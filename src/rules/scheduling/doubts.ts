@@ -1,0 +1,41 @@
+import type { Kind } from '../../state/kinds.js';
+import type { RuleContext } from '../rule.js';
+import { autoscalerOf } from './autoscaler.js';
+import type { Fault } from './faults.js';
+import { selectorText, type Unit } from './units.js';
+
+/** Labels that pods get when or after they are made, so that the plan does not have them. */
+const LATE_LABELS = [
+  'kubeblocks.io/role',
+  'controller-revision-hash',
+  'statefulset.kubernetes.io/pod-name',
+  'apps.kubernetes.io/pod-index',
+];
+const DEFINITION_LABEL = 'app.kubernetes.io/component';
+
+/** What the plan's pods were made from. Any of it could hold a toleration or a label. */
+const PLAN_KINDS: Kind[] = ['Deployment', 'ConfigMap', 'ClusterDefinition', 'ClusterVersion', 'ComponentDefinition'];
+const VOLUME_KINDS: Kind[] = ['PersistentVolume', 'PersistentVolumeClaim'];
+
+function doubtAbout({ component, group }: Unit, { state }: RuleContext): string | undefined {
+  const { runtimeClassName } = group.pod;
+  if (runtimeClassName && !state.get('RuntimeClass', runtimeClassName)) {
+    return 'its RuntimeClass, which may add tolerations, is not known';
+  }
+  const selectors = selectorText(group);
+  const unknown = component.definition ? LATE_LABELS : [...LATE_LABELS, DEFINITION_LABEL];
+  const label = unknown.find((key) => selectors.includes(`"${key}"`));
+  return group.doubt ?? (label && `it selects pods by the label ${label}, whose value is not known yet`);
+}
+
+/** A sentence that says why a proof may not hold in the real cluster, if there is a reason. */
+export function doubtOf(fault: Fault, context: RuleContext): string | undefined {
+  const kinds = [...PLAN_KINDS];
+  if (context.operation !== 'create') kinds.push('Pod');
+  if (fault.why.blocked.some(({ reason }) => reason.cause === 'volumes')) kinds.push(...VOLUME_KINDS);
+  if (!context.trusts(...kinds)) return 'This is not certain, because kbguard cannot see all of the cluster.';
+  const autoscaler = autoscalerOf(context);
+  if (autoscaler) return `${autoscaler} may add nodes that fit.`;
+  const doubt = fault.units.map((unit) => doubtAbout(unit, context)).find(Boolean);
+  return doubt && `This is not certain, because ${doubt}.`;
+}

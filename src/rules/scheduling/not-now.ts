@@ -1,0 +1,60 @@
+import type { Rule, RuleContext } from '../rule.js';
+import { assess, isTransient, isUndecided } from './assess.js';
+import { autoscalerOf } from './autoscaler.js';
+import type { Fault } from './faults.js';
+import { remedy, trialFor } from './remedies.js';
+import { hasOwnScheduler, membersOf } from './units.js';
+import { standingOf } from './updates.js';
+import { describeFault, titlesOf } from './wording.js';
+
+/** What would let the pods in without any change to the Cluster. */
+function waysToWait({ why: { blocked } }: Fault, context: RuleContext): string[] {
+  const reasons = blocked.map(({ reason }) => reason);
+  return [
+    reasons.some(({ cause, passing }) => cause === 'no-matching-node' && passing) && 'uncordon nodes',
+    reasons.some(({ taints }) => taints?.every((each) => isTransient(each, context))) && 'wait until nodes are ready',
+    reasons.some(({ cause }) => cause === 'resources') && 'free up room on the nodes',
+  ].filter((advice) => advice !== false);
+}
+
+/** What no scheduling rule could check is noted here, once. */
+function noteLimits(context: RuleContext): void {
+  context.needs('Pod');
+  context.trusts('LimitRange', 'PersistentVolume', 'PersistentVolumeClaim');
+  for (const { group } of membersOf(context.plan)) {
+    if (hasOwnScheduler(group)) context.skip(`${group.title} is placed by the scheduler ${group.pod.schedulerName}`);
+  }
+}
+
+export const notNow: Rule = {
+  id: 'scheduling/not-now',
+  action: 'warn',
+  *check(context) {
+    if (!context.needs('Node')) return;
+    noteLimits(context);
+    const assessment = assess(context);
+    if (isUndecided(assessment)) {
+      const steps = context.config.scheduling.searchSteps;
+      context.skip(`the search for a placement did not finish within scheduling.searchSteps (${steps})`);
+    }
+    if (assessment.outcome === 'no-nodes') {
+      yield {
+        path: assessment.units[0]?.group.paths.replicas ?? 'spec',
+        message: `There are no nodes, so the pods of ${titlesOf(assessment.units)} will be Pending.`,
+        fix: "add nodes, or declare the pools that scale from zero in kbguard's scheduling.nodePools.",
+        doubt: true,
+      };
+    }
+    if (assessment.outcome !== 'not-now') return;
+    const { faults, inquiry } = assessment;
+    const autoscaler = autoscalerOf(context);
+    for (const fault of faults) {
+      yield {
+        ...standingOf(fault, faults, context),
+        ...remedy(fault, trialFor(fault, faults, inquiry, context), context, waysToWait(fault, context)),
+        message: describeFault(fault, 'not-now') + (autoscaler ? ` ${autoscaler} may add nodes that fit.` : ''),
+        doubt: autoscaler !== undefined || fault.units.some(({ group }) => group.doubt),
+      };
+    }
+  },
+};

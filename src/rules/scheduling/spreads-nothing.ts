@@ -1,0 +1,52 @@
+import { nodeTable } from '../../placement/cluster/nodes.js';
+import { antiAffinityOf } from '../../placement/cluster/pod-index.js';
+import { separationsOf, type Separation } from '../../placement/explain.js';
+import { nearest } from '../../text/nearest.js';
+import { counted } from '../../text/phrases.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+import { assess } from './assess.js';
+import { labelKeys } from './node-choice.js';
+import type { Unit } from './units.js';
+import { domainName } from './wording.js';
+
+function findingFor({ component, group }: Unit, separation: Separation, { state }: RuleContext): Finding {
+  const { pods, topologyKey, topology, domains, unlabelled } = separation;
+  const meant = topology.size === 0 ? nearest(topologyKey, state.derive(labelKeys)) : undefined;
+  const facts =
+    domains === 0
+      ? `spreads nothing: no node that can take its pods has the label ${topologyKey}`
+      : `cannot keep ${pods} pods apart: there ${domains === 1 ? 'is' : 'are'} only ${counted(domains, domainName(topologyKey))} for them, and the rest will go to the ${counted(unlabelled, 'node')} without the label ${topologyKey}`;
+  return {
+    component: component.name,
+    subject: topologyKey,
+    path: group.paths.podAntiAffinity,
+    message: `The anti-affinity of ${group.title} ${facts}. Any number of pods may share such a node.`,
+    fix: `label the nodes with ${topologyKey}, or use ${meant ? `the topology key ${meant}` : 'a topology key that they have'}.`,
+  };
+}
+
+export const spreadsNothing: Rule = {
+  id: 'scheduling/spreads-nothing',
+  action: 'warn',
+  *check(context) {
+    if (!context.needs('Node')) return;
+    const assessment = assess(context);
+    if (assessment.outcome !== 'fits') return;
+    const { units, board } = assessment;
+    const nodes = context.state.derive(nodeTable);
+    const reported = new Set<string>();
+    for (const unit of units) {
+      if (antiAffinityOf(unit.group.pod).every(({ topologyKey }) => nodes.topology(topologyKey).outside === 0))
+        continue;
+      const row = board?.rows.find(({ batch }) => batch === unit.batches[0]);
+      if (!board || !row) continue;
+      board.reset();
+      for (const separation of separationsOf(row, board)) {
+        const { pods, topologyKey, domains, unlabelled } = separation;
+        if (pods < 2 || unlabelled === 0 || domains >= pods || reported.has(topologyKey)) continue;
+        reported.add(topologyKey);
+        yield findingFor(unit, separation, context);
+      }
+    }
+  },
+};

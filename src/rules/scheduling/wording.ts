@@ -1,0 +1,88 @@
+// The facts of a fault, in words.
+import { HOSTNAME_KEY, ZONE_KEY } from '../../placement/cluster/nodes.js';
+import type { Separation, Tally } from '../../placement/explain.js';
+import type { Cause, Reason } from '../../placement/reason.js';
+import { formatAmount } from '../../kubernetes/quantity.js';
+import { counted, listed, quoted } from '../../text/phrases.js';
+import type { Fault } from './faults.js';
+import { podsOf, type Unit } from './units.js';
+
+const SINGULAR: Record<string, string> = { have: 'has', do: 'does', are: 'is' };
+const MOST_REASONS = 4;
+
+function singular({ text }: Reason): string {
+  return text.replace(/^\w+/, (verb) => SINGULAR[verb] ?? verb);
+}
+
+/** "2 have insufficient cpu, 1 is cordoned". */
+function byReason(tallies: Tally[]): string {
+  const parts = tallies.map(({ nodes, reason }) => `${nodes} ${nodes === 1 ? singular(reason) : reason.text}`);
+  if (parts.length <= MOST_REASONS + 1) return parts.join(', ');
+  const others = tallies.slice(MOST_REASONS).reduce((sum, { nodes }) => sum + nodes, 0);
+  return [...parts.slice(0, MOST_REASONS), `${others} fail for other reasons`].join(', ');
+}
+
+const inBrackets = (tallies: Tally[]) => (tallies.length > 0 ? ` (${byReason(tallies)})` : '');
+
+/** What one domain of a topology key is called. */
+export function domainName(topologyKey: string): string {
+  if (topologyKey === HOSTNAME_KEY) return 'node';
+  return topologyKey === ZONE_KEY ? 'zone' : `${topologyKey} domain`;
+}
+
+export function causeOf({ why }: Fault): Cause {
+  return why.crowded ? 'anti-affinity' : (why.main?.cause ?? 'no-matching-node');
+}
+
+export function titlesOf(units: readonly Unit[]): string {
+  return listed(units.map(({ group }) => group.title));
+}
+
+/** `3 replicas of "data"`, `9 pods of "data" and "master"`, `1 more replica of "data"`. */
+function podsPhrase(units: readonly Unit[], pods = podsOf(units)): string {
+  const [{ component, group }, another] = units as [Unit, ...Unit[]];
+  const noun = another || component.sharding ? 'pod' : 'replica';
+  const isRemainder = !another && podsOf(units) < group.replicas * group.workloads.length;
+  return `${counted(pods, isRemainder ? `more ${noun}` : noun)} of ${titlesOf(units)}`;
+}
+
+function crowding({ units, stuck, why }: Fault, { pods, topologyKey, domains }: Separation, when: string): string {
+  const { open, closed } = why;
+  const nodes = closed.reduce((sum, tally) => sum + tally.nodes, open);
+  const domain = domainName(topologyKey);
+  const isOneShard = units.length === 1 && pods === stuck.group.replicas && stuck.group.workloads.length > 1;
+  const who = isOneShard ? `${pods} replicas of each shard of ${stuck.group.title}` : podsPhrase(units, pods);
+  const need = `${who} must each have their own ${domain}, but`;
+  if (topologyKey === HOSTNAME_KEY) {
+    if (closed.length === 0) return `${need} there ${nodes === 1 ? 'is' : 'are'} only ${counted(nodes, 'node')}.`;
+    return `${need} only ${open} of ${nodes} nodes can take one${when}${inBrackets(closed)}.`;
+  }
+  if (closed.length === 0) return `${need} the nodes are in only ${counted(domains, domain)}.`;
+  return `${need} the nodes that can take one${when} are in only ${counted(domains, domain)} (of ${nodes} nodes, ${byReason(closed)}).`;
+}
+
+/** What the pod asks of the resources that are short, sidecars and overhead included. */
+function size({ why: { row, blocked } }: Fault): string {
+  const short = [...new Set(blocked.flatMap(({ reason }) => reason.resources ?? []))].sort();
+  const amounts = short.map((name) => `${formatAmount(name, row.batch.template.requests.get(name) ?? 0)} ${name}`);
+  return amounts.length > 0 ? `, which requests ${listed(amounts)}` : '';
+}
+
+function poolsSentence({ why: { pools } }: Fault): string {
+  const parts = [...pools].map(([name, reason]) => `a new node of pool ${quoted(name)} ${singular(reason)}`);
+  return parts.length > 0 ? ` No node pool helps: ${listed(parts, 'and', 2)}.` : '';
+}
+
+export function describeFault(fault: Fault, outcome: 'never' | 'not-now'): string {
+  const { units, stuck, board, why } = fault;
+  const when = outcome === 'never' ? '' : ' now';
+  if (why.crowded) return crowding(fault, why.crowded, when) + poolsSentence(fault);
+  const nodes = board.world.nodes.hosts.filter(({ pool }) => !pool).length;
+  const available = `0/${nodes} nodes are available${inBrackets(why.blocked)}.${poolsSentence(fault)}`;
+  const placed = board.moves.length;
+  if (placed === 0) return `No node can take a pod of ${titlesOf(units)}${when}${size(fault)}: ${available}`;
+  const how = outcome === 'never' ? ', even on empty nodes' : ' now';
+  const next = units.length > 1 ? `the next of ${stuck.group.title}` : 'the next';
+  const all = board.pods === 2 ? 'both' : 'all';
+  return `${podsPhrase(units)} cannot ${all} be placed${how}. With ${placed} placed, no node takes ${next}${size(fault)}: ${available}`;
+}
