@@ -83,12 +83,14 @@ async function serve(flags: Flags): Promise<void> {
   const certificate = certificateChoice(flags);
   const running: { server?: Server } = {};
   stopOnSignals(() => running.server, flags.shutdownDelay);
-  const [{ openConfig }, { createLogger }, { startServer }, { sourcesOf }] = await Promise.all([
+  const [{ openConfig }, { keepHeapSmall }, { createLogger }, { startServer }, { sourcesOf }] = await Promise.all([
     import('../webhook/config-file.js'),
+    import('../webhook/heap.js'),
     import('../webhook/logger.js'),
     import('../webhook/server.js'),
     import('../webhook/sources.js'),
   ]);
+  keepHeapSmall();
   const configFile = await openConfig(flags.config);
   const logger = createLogger(flags.logLevel);
   const sources = sourcesOf({ ...flags, certificate }, logger);
