@@ -31,6 +31,8 @@ export interface Explanation {
   closed: Tally[];
   /** Why existing nodes do not take it once the attempt's pods are placed. */
   blocked: Tally[];
+  /** The resources that nodes lack then, the one that most of them lack first. */
+  short: string[];
   /** Why a new node of each pool does not take it then. */
   pools: Map<string, Reason>;
   /** Set when these pods simply outnumber the domains. */
@@ -133,13 +135,16 @@ export function explain(board: Board): Explanation {
   const closed = gated.tallies(unfit);
   const nearMiss = unfit.tallies()[0] ?? closed.find(({ reason }) => reason.taints ?? reason.passing) ?? closed[0];
   const pools = new Map([...gated.pools, ...unfit.pools, ...filled.pools]);
+  const blocked = gated.tallies(unfit, filled);
+  const reasons = [...blocked.map(({ reason }) => reason), ...pools.values()];
   return {
     row,
     main: furthest ?? nearMiss?.reason ?? [...pools.values()][0],
     open: hasPools ? open.filter(({ pool }) => !pool).length : open.length,
     closed,
-    blocked: gated.tallies(unfit, filled),
+    blocked,
+    short: [...new Set(reasons.flatMap(({ resources }) => resources ?? []))],
     pools,
-    crowded,
+    crowded: furthest?.cause === 'anti-affinity' ? crowded : undefined,
   };
 }

@@ -27,5 +27,5 @@ export interface Reason {
   /** The node lacks `topologyKey`. */
   unlabelled?: boolean;
   /** The pod's field that rules the node out, where the cause alone does not tell. */
-  field?: 'nodeName' | 'nodeSelector' | 'nodeAffinity' | 'boundVolume';
+  field?: 'nodeName' | 'nodeSelector' | 'nodeAffinity' | 'boundVolume' | 'volumes';
 }

@@ -28,12 +28,18 @@ function isDecidable(terms: Terms, selectsOwnPods: boolean, problem: Problem, wo
 
 function checksOf(terms: Terms, owners: Set<Batch>, selected: Set<Batch>, world: World) {
   const { nodes, residents } = world;
+  const present = matchingAll(terms, residents, world);
+  const note = present.length + selected.size === 0 ? ', which selects no running pod' : '';
   const domains = terms.map(({ topologyKey }) => ({
     counts: new DomainCounts(nodes.topology(topologyKey)),
-    reason: { cause: 'affinity', text: `do not match the pod affinity on ${topologyKey}`, topologyKey } as Reason,
+    reason: {
+      cause: 'affinity',
+      text: `do not match the pod affinity on ${topologyKey}${note}`,
+      topologyKey,
+    } as Reason,
   }));
   const place = (host: Host, change: number) => domains.forEach(({ counts }) => counts.add(host, change));
-  for (const { spec } of matchingAll(terms, residents, world)) {
+  for (const { spec } of present) {
     const host = nodes.named(spec.nodeName);
     if (host) place(host, 1);
   }

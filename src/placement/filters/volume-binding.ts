@@ -95,7 +95,12 @@ function bindingCheck(needs: Need[], taken: Set<PersistentVolume>, { nodes }: Wo
 function blockedEverywhere(template: Template): Reason | undefined {
   const { missingClaim, claims } = template;
   if (missingClaim) {
-    return { cause: 'volumes', text: `cannot mount the missing claim ${quoted(missingClaim)}`, passing: true };
+    return {
+      cause: 'volumes',
+      text: `cannot mount the missing claim ${quoted(missingClaim)}`,
+      passing: true,
+      field: 'volumes',
+    };
   }
   const waits = claims.some(({ storageClass }) => waitsForPod(storageClass));
   return waits && !meetsScheduler(template) ? NEVER_BOUND : undefined;

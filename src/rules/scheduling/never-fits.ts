@@ -3,7 +3,7 @@ import { CAUSES } from '../../placement/reason.js';
 import type { Rule } from '../rule.js';
 import { assess } from './assess.js';
 import { doubtOf } from './doubts.js';
-import { remedy, trialFor } from './remedies.js';
+import { remedy } from './remedies.js';
 import { mayBeOld, standingOf } from './updates.js';
 import { causeOf, describeFault } from './wording.js';
 
@@ -26,7 +26,7 @@ export const neverFits = CAUSES.map((cause): Rule => ({
       const hint = cause === 'no-matching-node' && !hasPools ? SCALE_FROM_ZERO : undefined;
       yield {
         ...standingOf(fault, faults, context),
-        ...remedy(fault, trialFor(fault, faults, inquiry, context), context),
+        ...remedy(fault, faults, inquiry, context),
         message: [describeFault(fault, 'never'), doubt ?? hint].filter(Boolean).join(' '),
         doubt: doubt !== undefined || mayBeOld(context),
       };

@@ -2,7 +2,7 @@ import type { Rule, RuleContext } from '../rule.js';
 import { assess, isTransient, isUndecided } from './assess.js';
 import { autoscalerOf } from './autoscaler.js';
 import type { Fault } from './faults.js';
-import { remedy, trialFor } from './remedies.js';
+import { remedy } from './remedies.js';
 import { hasOwnScheduler, membersOf } from './units.js';
 import { standingOf } from './updates.js';
 import { describeFault, titlesOf } from './wording.js';
@@ -14,6 +14,9 @@ function waysToWait({ why: { blocked } }: Fault, context: RuleContext): string[]
     reasons.some(({ cause, passing }) => cause === 'no-matching-node' && passing) && 'uncordon nodes',
     reasons.some(({ taints }) => taints?.every((each) => isTransient(each, context))) && 'wait until nodes are ready',
     reasons.some(({ cause }) => cause === 'resources') && 'free up room on the nodes',
+    reasons.some(({ cause, passing }) => cause === 'volumes' && passing) && 'provide the missing storage',
+    reasons.some(({ cause, passing }) => passing && (cause === 'anti-affinity' || cause === 'host-ports')) &&
+      'move the pods that are in the way',
   ].filter((advice) => advice !== false);
 }
 
@@ -51,7 +54,7 @@ export const notNow: Rule = {
     for (const fault of faults) {
       yield {
         ...standingOf(fault, faults, context),
-        ...remedy(fault, trialFor(fault, faults, inquiry, context), context, waysToWait(fault, context)),
+        ...remedy(fault, faults, inquiry, context, waysToWait(fault, context)),
         message: describeFault(fault, 'not-now') + (autoscaler ? ` ${autoscaler} may add nodes that fit.` : ''),
         doubt: autoscaler !== undefined || fault.units.some(({ group }) => group.doubt),
       };

@@ -98,13 +98,12 @@ export function requestField({ resources, paths }: PodGroup, resource: string): 
   };
 }
 
-/** One resource lowered if that is enough, else all of those that are short. */
+/** One resource lowered if that is enough, else all that have to be. */
 export function largestRequests(fault: Fault, fits: Trial): Proposal[] {
   const { stuck, why } = fault;
   const { group } = stuck;
-  if (!group.resources) return [];
-  const short = [...new Set(why.blocked.flatMap(({ reason }) => reason.resources ?? []))];
-  const ranges = short.map((resource) => requestRange(fault, resource));
+  if (!group.resources || why.short.length === 0) return [];
+  const ranges = why.short.map((resource) => requestRange(fault, resource));
   const propose = (resource: string, value: string) => ({ ...requestField(group, resource), value });
   for (const { resource, current, bound, quantity } of ranges) {
     const most = largest(1, Math.min(bound, current - 1), bound, (grains) =>
@@ -112,7 +111,9 @@ export function largestRequests(fault: Fault, fits: Trial): Proposal[] {
     );
     if (most !== undefined) return [propose(resource, quantity(most))];
   }
-  const lowered = ranges
+  // Once one resource is lowered, another may turn out to be short.
+  const others = [...why.row.batch.template.requests.keys()].filter((resource) => !why.short.includes(resource));
+  const lowered = [...ranges, ...others.map((resource) => requestRange(fault, resource))]
     .filter(({ bound, current }) => bound > 0 && bound < current)
     .map(({ resource, bound, quantity }) => [resource, quantity(bound)] as const);
   const helps = lowered.length > 1 && fits(stuck, withRequests(group, Object.fromEntries(lowered)));

@@ -31,7 +31,7 @@ export function domainName(topologyKey: string): string {
 }
 
 export function causeOf({ why }: Fault): Cause {
-  return why.crowded ? 'anti-affinity' : (why.main?.cause ?? 'no-matching-node');
+  return why.main?.cause ?? 'no-matching-node';
 }
 
 export function titlesOf(units: readonly Unit[]): string {
@@ -62,10 +62,11 @@ function crowding({ units, stuck, why }: Fault, { pods, topologyKey, domains }: 
 }
 
 /** What the pod asks of the resources that are short, sidecars and overhead included. */
-function size({ why: { row, blocked } }: Fault): string {
-  const short = [...new Set(blocked.flatMap(({ reason }) => reason.resources ?? []))].sort();
-  const amounts = short.map((name) => `${formatAmount(name, row.batch.template.requests.get(name) ?? 0)} ${name}`);
-  return amounts.length > 0 ? `, which requests ${listed(amounts)}` : '';
+function size({ why: { row, short } }: Fault): string {
+  const amounts = short
+    .toSorted()
+    .map((name) => `${formatAmount(name, row.batch.template.requests.get(name) ?? 0)} ${name}`);
+  return amounts.length > 0 ? ` The pod requests ${listed(amounts)}.` : '';
 }
 
 function poolsSentence({ why: { pools } }: Fault): string {
@@ -76,13 +77,13 @@ function poolsSentence({ why: { pools } }: Fault): string {
 export function describeFault(fault: Fault, outcome: 'never' | 'not-now'): string {
   const { units, stuck, board, why } = fault;
   const when = outcome === 'never' ? '' : ' now';
-  if (why.crowded) return crowding(fault, why.crowded, when) + poolsSentence(fault);
+  if (why.crowded) return crowding(fault, why.crowded, when) + size(fault) + poolsSentence(fault);
   const nodes = board.world.nodes.hosts.filter(({ pool }) => !pool).length;
-  const available = `0/${nodes} nodes are available${inBrackets(why.blocked)}.${poolsSentence(fault)}`;
+  const available = `0/${nodes} nodes are available${inBrackets(why.blocked)}.${size(fault)}${poolsSentence(fault)}`;
   const placed = board.moves.length;
-  if (placed === 0) return `No node can take a pod of ${titlesOf(units)}${when}${size(fault)}: ${available}`;
+  if (placed === 0) return `No node can take a pod of ${titlesOf(units)}${when}: ${available}`;
   const how = outcome === 'never' ? ', even on empty nodes' : ' now';
   const next = units.length > 1 ? `the next of ${stuck.group.title}` : 'the next';
   const all = board.pods === 2 ? 'both' : 'all';
-  return `${podsPhrase(units)} cannot ${all} be placed${how}. With ${placed} placed, no node takes ${next}${size(fault)}: ${available}`;
+  return `${podsPhrase(units)} cannot ${all} be placed${how}. With ${placed} placed, no node takes ${next}: ${available}`;
 }
