@@ -4,6 +4,6 @@ description: Refuses a KubeBlocks Cluster that cannot work, at kubectl apply
 type: application
 version: 0.1.0
 appVersion: 0.1.0
-# The webhook's matchConditions need it. The suffix admits versions such as 1.29.4-eks.
-kubeVersion: '>=1.28.0-0'
+# The suffix admits versions such as 1.29.4-eks.
+kubeVersion: '>=1.29.0-0'
 keywords: [kubeblocks, admission, webhook]

@@ -42,6 +42,7 @@ async function buildImage(folder) {
   const storage = ['--storage-driver=vfs', `--root=${folder}/storage`, `--runroot=${folder}/run`];
   async function buildah(...args) {
     const { status, stdout, stderr } = await run('buildah', [...storage, ...args], { timeout: TIMEOUT_MS });
+    if (stderr.includes('ENOTCACHED')) throw new Error("npm's cache lacks a package: run `npm ci` first");
     if (status !== 0) throw new Error(`buildah ${args.join(' ')}\n${stdout}\n${stderr}`);
     return stdout.trim();
   }
