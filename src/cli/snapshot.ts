@@ -1,6 +1,6 @@
-import { pipeline } from 'node:stream/promises';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { addClusterOptions } from './cluster-options.js';
+import { complain } from './output.js';
 
 interface SnapshotOptions {
   kubeconfig?: string;
@@ -32,8 +32,8 @@ async function printSnapshot(options: SnapshotOptions): Promise<void> {
   const config = await loadConfig(options.config);
   const namespaces = options.allNamespaces ? undefined : (options.namespace ?? []);
   const { snapshot, warnings } = await takeSnapshot(await connect(options), config, namespaces);
-  for (const warning of warnings) process.stderr.write(`kbguard: warning: ${warning}\n`);
-  await pipeline(formatSnapshot(snapshot), process.stdout);
+  warnings.forEach(complain);
+  for (const text of formatSnapshot(snapshot)) process.stdout.write(text);
 }
 
 export function snapshotCommand(): Command {

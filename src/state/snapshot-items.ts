@@ -33,24 +33,20 @@ function leanCrd(crd: CustomResourceDefinition): object {
   return { ...crd, spec: { ...crd.spec, versions } };
 }
 
-const UNREADABLE_SETTINGS = '[not valid YAML';
-
-function onlyKnownSettings(file: string): string {
-  let settings: unknown;
+function parseSettings(file = ''): unknown {
   try {
-    settings = load(file, { json: true });
+    return load(file, { json: true });
   } catch {
-    return UNREADABLE_SETTINGS;
+    return undefined;
   }
-  // The operator ignores the case of its keys.
-  const isKnown = ([key]: [string, unknown]) => OPERATOR_SETTINGS.includes(key.toUpperCase().replaceAll('-', '_'));
-  return JSON.stringify(Object.fromEntries(Object.entries(isRecord(settings) ? settings : {}).filter(isKnown)));
 }
 
+/** Settings that cannot be read are left out, and so stay unknown. */
 function leanConfigMap({ metadata, data }: ObjectOf<'ConfigMap'>): object {
-  const file = data?.['config.yaml'];
-  if (file === undefined || metadata.name === AUTOSCALER_STATUS.name) return { metadata };
-  return { metadata, data: { 'config.yaml': onlyKnownSettings(file) } };
+  const settings = parseSettings(data?.['config.yaml']);
+  if (!isRecord(settings) || metadata.name === AUTOSCALER_STATUS.name) return { metadata };
+  const kept = Object.fromEntries(OPERATOR_SETTINGS.map((key) => [key, settings[key]]));
+  return { metadata, data: { 'config.yaml': JSON.stringify(kept) } };
 }
 
 /** An object as it is safe to commit. `kept` names the env variables whose values rules read. */

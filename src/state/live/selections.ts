@@ -67,6 +67,7 @@ export function pathOf(selection: Selection, parameters: Record<string, string>)
 
 /** As RBAC names it: `pods`, `deployments.apps in kb-system`, `configmaps "settings" in kb-system`. */
 export function describe({ kind, namespace, name }: Selection): string {
+  if (kind === 'CustomResourceDefinition') return `the CRD ${name}`;
   const resource = KINDS[kind].group ? crdNameOf(kind) : KINDS[kind].plural;
   return [resource, name && `"${name}"`, namespace && `in ${namespace}`].filter(Boolean).join(' ');
 }
