@@ -1,0 +1,174 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import t from 'tap';
+import { overDefaults } from '#lib/config/defaults.js';
+import { judge } from '#lib/engine/judge.js';
+import { loadState } from '#lib/state/files.js';
+import { connect } from '#lib/state/live/connection.js';
+import { listState } from '#lib/state/live/list-state.js';
+import { takeSnapshot } from '#lib/state/snapshot.js';
+import { create } from '../support/api-objects.js';
+import { CONTROL_PLANE, startControlPlane } from '../support/control-plane.js';
+import { installCrds } from '../support/crds.js';
+import { apart, claim, clusterOf, componentDefinition, nodes, operator, storageClass } from '../support/objects.js';
+import { eventually, run } from '../support/processes.js';
+import { KBGUARD, needing } from '../support/programs.js';
+
+const SECRET = 'planted-secret';
+const config = overDefaults();
+const env = [{ name: 'PASSWORD', value: SECRET }];
+const core = (kind, name, namespace, rest) => ({ apiVersion: 'v1', kind, metadata: { name, namespace }, ...rest });
+const podIn = (namespace) =>
+  core('Pod', 'web', namespace, { spec: { containers: [{ name: 'web', image: 'web', env, args: [SECRET] }] } });
+
+const annotations = { 'kubeblocks.io/extra-env': JSON.stringify({ TOKEN: SECRET }) };
+const storedCluster = (fields) =>
+  clusterOf(
+    { env, replicas: 2, instances: [{ name: 'big', replicas: 1, env }], ...fields },
+    { namespace: 'shop', annotations },
+  );
+
+const engine = { ...componentDefinition().spec.runtime.containers[0], env, command: [SECRET] };
+const OBJECTS = [
+  ...['kb-system', 'shop', 'search'].map((name) => core('Namespace', name)),
+  ...nodes(3),
+  storageClass('standard', { parameters: { type: 'ssd', restuserkey: SECRET } }),
+  ...operator('1.0.2', { settings: { DEFAULT_STORAGE_CLASS: 'standard', KEY: SECRET }, env: { KEY: SECRET } }),
+  componentDefinition(undefined, { runtime: { containers: [engine] }, vars: env }),
+  core('ConfigMap', 'cluster-autoscaler-status', 'kube-system', { data: { 'config.yaml': `KEY: ${SECRET}` } }),
+  core('ConfigMap', 'unrelated', 'kb-system', { data: { 'config.yaml': SECRET } }),
+  core('Secret', SECRET, 'shop', { stringData: { password: SECRET } }),
+  podIn('shop'),
+  podIn('search'),
+  storedCluster(),
+].map((object) => ({
+  ...object,
+  metadata: { ...object.metadata, annotations: { ...object.metadata.annotations, note: SECRET } },
+}));
+
+const namesOf = ({ items }, kind) =>
+  items.filter((item) => item.kind === kind).map(({ metadata }) => [metadata.namespace, metadata.name].join('/'));
+
+t.test('kbguard snapshot', { timeout: 240_000, ...(await needing(CONTROL_PLANE)) }, async (t) => {
+  const controlPlane = await startControlPlane();
+  t.teardown(() => controlPlane.stop());
+  await installCrds(controlPlane);
+  // kubectl copies each whole object into its last-applied-configuration annotation.
+  await controlPlane.apply(...OBJECTS);
+  const connection = await connect({ kubeconfig: controlPlane.kubeconfig });
+
+  async function snapshot(args, token = 'admin') {
+    const kubeconfig = controlPlane.kubeconfigFor(token);
+    const result = await run(process.execPath, [KBGUARD, 'snapshot', '--kubeconfig', kubeconfig, ...args]);
+    return { ...result, value: result.stdout && JSON.parse(result.stdout) };
+  }
+
+  function readBack(text) {
+    const file = join(controlPlane.folder, 'snapshot.json');
+    writeFileSync(file, text);
+    return loadState([file]);
+  }
+
+  const full = await snapshot(['--all-namespaces']);
+
+  await t.test("by default it holds the cluster-scoped kinds and the operator's settings", async (t) => {
+    const { value, status, stderr, stdout } = await snapshot([]);
+    t.same({ status, stderr }, { status: 0, stderr: '' });
+    t.match(value, { apiVersion: 'kbguard.io/v1', kind: 'Snapshot', revision: 1, kubernetesVersion: /^v1\./ });
+    t.equal(stdout, `${JSON.stringify(value, null, 2)}\n`);
+    t.same(namesOf(value, 'Node'), ['/node-0', '/node-1', '/node-2']);
+    t.same(namesOf(value, 'ConfigMap'), [
+      'kb-system/kubeblocks-manager-config',
+      'kube-system/cluster-autoscaler-status',
+    ]);
+    t.same(namesOf(value, 'CustomResourceDefinition'), [
+      '/clusters.apps.kubeblocks.io',
+      '/opsrequests.operations.kubeblocks.io',
+    ]);
+    t.same(namesOf(value, 'Pod'), []);
+    const state = await readBack(stdout);
+    t.same(
+      ['Deployment', 'NodePool', 'Pod', 'Cluster'].map((kind) => state.knows(kind)),
+      [true, true, false, false],
+    );
+  });
+
+  await t.test('--namespace adds the namespaced kinds there', async (t) => {
+    const { value, stdout, stderr } = await snapshot(['--namespace', 'shop', '--namespace', 'serch']);
+    t.match(stderr, /the namespace "serch" does not exist/);
+    t.same(value.namespaces, ['serch', 'shop']);
+    t.same(value.completeEverywhere, ['CSIStorageCapacity', 'ConfigMap', 'Deployment']);
+    t.same(namesOf(value, 'Pod'), ['shop/web']);
+    const state = await readBack(stdout);
+    t.same(
+      ['shop', 'search'].map((namespace) => state.knows('Pod', { namespace })),
+      [true, false],
+    );
+  });
+
+  await t.test('no planted secret is in it', async (t) => {
+    t.same(namesOf(full.value, 'Pod'), ['search/web', 'shop/web']);
+    t.same(namesOf(full.value, 'Cluster'), ['shop/db']);
+    t.same(
+      full.stdout.split('\n').filter((line) => /planted|last-applied|managedFields/.test(line)),
+      [],
+    );
+  });
+
+  await t.test('two snapshots differ only in takenAt', async (t) => {
+    const { snapshot: again } = await takeSnapshot(connection, config);
+    t.equal(`${JSON.stringify({ ...again, takenAt: full.value.takenAt }, null, 2)}\n`, full.stdout);
+  });
+
+  await t.test('it reads back to the verdicts of the live state', async (t) => {
+    const states = [(await listState(connection, { config })).state, await readBack(full.stdout)];
+    const outcomes = [
+      clusterOf(),
+      clusterOf({ volumeClaimTemplates: [claim('data', '20Gi', { storageClassName: 'standrad' })] }),
+      clusterOf({ componentDef: 'rediss' }),
+      clusterOf({ replicas: 4, schedulingPolicy: apart() }),
+      storedCluster(),
+      storedCluster({ componentDef: 'rediss' }),
+    ].map((object) => {
+      const { name, namespace } = object.metadata;
+      const [live, saved] = states.map((state) =>
+        judge({ object, oldObject: state.get('Cluster', name, namespace), namespace }, state, config),
+      );
+      t.same(saved, live);
+      return live.allowed ? 'allowed' : 'denied';
+    });
+    // The autoscaler makes the fourth a warning.
+    t.same(outcomes, ['allowed', 'denied', 'denied', 'allowed', 'allowed', 'denied']);
+  });
+
+  await t.test('a Cluster is unchanged, though its stored env values are hashed', async (t) => {
+    const state = await readBack(full.stdout);
+    const review = { object: storedCluster(), oldObject: state.get('Cluster', 'db', 'shop'), namespace: 'shop' };
+    t.same(judge(review, state, config).findings, []);
+  });
+
+  await t.test('a kind that the user may not list is reported and left unknown', async (t) => {
+    const apiGroup = 'rbac.authorization.k8s.io';
+    const common = { apiVersion: `${apiGroup}/v1`, metadata: { name: 'some' } };
+    const rules = [{ apiGroups: ['*'], resources: ['nodes', 'componentdefinitions'], verbs: ['list'] }];
+    const roleRef = { apiGroup, kind: 'ClusterRole', name: 'some' };
+    const subjects = [{ apiGroup, kind: 'User', name: 'nobody' }];
+    await create(controlPlane, { ...common, kind: 'ClusterRole', rules });
+    await create(controlPlane, { ...common, kind: 'ClusterRoleBinding', roleRef, subjects });
+    const listNodes = () => controlPlane.call('GET', '/api/v1/nodes', undefined, { token: 'nobody' });
+    await eventually('the grant', async () => (await listNodes()).status === 200);
+
+    const { value, status, stderr, stdout } = await snapshot([], 'nobody');
+    t.equal(status, 0);
+    t.match(stderr, /^kbguard: this user may not list .*storageclasses/);
+    t.same(value.complete, ['Addon', 'ClusterVersion', 'ComponentDefinition', 'Node', 'NodePool']);
+    t.ok(value.forbidden.includes('StorageClass'));
+    t.same(namesOf(value, 'ComponentDefinition'), ['/redis-7-1.0.2'], 'though it may not read the CRD');
+    t.equal((await readBack(stdout)).knowledge('StorageClass'), 'forbidden');
+  });
+
+  await t.test('a failure prints one message and no snapshot', async (t) => {
+    t.match(await snapshot([], 'stranger'), { status: 2, stdout: /^$/, stderr: /^kbguard: .*401 Unauthorized.*\n$/ });
+    t.match(await snapshot(['--namespace', 'a,b']), { status: 2, stdout: /^$/, stderr: /Repeat the flag/ });
+  });
+});
