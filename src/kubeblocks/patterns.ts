@@ -21,3 +21,8 @@ export function matchesName(pattern: string, name: string): boolean {
   if (!METACHARACTER.test(pattern) || pattern.length > LONGEST_PATTERN) return false;
   return compiled.get(pattern, compile)?.matcher(name).find() ?? false;
 }
+
+/** A definition's name without its versions: `redis-sentinel-7-1.0.2` gives `redis-sentinel`. */
+export function stemOf(name: string): string {
+  return name.replace(/-\d.*/s, '');
+}

@@ -1,32 +1,37 @@
+import { stemOf } from '../../kubeblocks/patterns.js';
 import type { Plan } from '../../kubeblocks/plan.js';
 import type { ClusterState } from '../../state/cluster-state.js';
 import type { Kind } from '../../state/kinds.js';
-import { choicesNear, nearest } from '../../text/nearest.js';
-import { quoted } from '../../text/phrases.js';
+import { choicesNear, nearest, nearestFirst } from '../../text/nearest.js';
+import { listed, quoted } from '../../text/phrases.js';
 import type { Rule } from '../rule.js';
 import { firstOfEach, unresolvedBy } from './unresolved.js';
 
-function installedNames(kind: Kind, state: ClusterState, plan: Plan): string[] {
-  const versions =
-    kind === 'ClusterVersion'
-      ? state.list(kind).filter(({ spec }) => spec.clusterDefinitionRef === plan.clusterDefName)
-      : [];
-  return (versions.length > 0 ? versions : state.list(kind)).map(({ metadata }) => metadata.name);
+const namesOf = (objects: { metadata: { name: string } }[]) => objects.map(({ metadata }) => metadata.name);
+const INSTALL = 'have the addon that provides it installed';
+
+function clusterVersionFix(name: string, state: ClusterState, { clusterDefName }: Plan): string {
+  const names = namesOf(
+    state.list('ClusterVersion').filter(({ spec }) => spec.clusterDefinitionRef === clusterDefName),
+  );
+  if (names.length > 0) return `use ${choicesNear(name, names)}.`;
+  return `remove clusterVersionRef, or ${INSTALL}: ${clusterDefName} has no ClusterVersion here.`;
 }
 
-function fixFor(kind: Kind, name: string, names: string[]): string {
-  const install = 'have the addon that provides it installed';
-  if (names.length === 0) return `${install}; there is no ${kind} at all.`;
-  // A name is often a prefix, so compare it with as much of each installed name.
-  const isClose =
-    kind === 'ClusterVersion' ||
-    nearest(
-      name,
-      names.flatMap((each) => [each, each.slice(0, name.length)]),
-    );
-  return isClose
-    ? `use ${choicesNear(name, names)}, or ${install}.`
-    : `${install}, or use ${choicesNear(name, names)}.`;
+function definitionFix(kind: Kind, name: string, state: ClusterState): string {
+  // Many addons have no ClusterDefinition at all.
+  if (
+    kind === 'ClusterDefinition' &&
+    state.list('ComponentDefinition').some(({ metadata }) => stemOf(metadata.name) === name)
+  ) {
+    return `remove it and set componentDef to ${name} on the component: this addon has only ComponentDefinitions.`;
+  }
+  const names = namesOf(state.list(kind));
+  if (names.length === 0) return `${INSTALL}; there is no ${kind} at all.`;
+  const meant = nearest(stemOf(name), new Set(names.map(stemOf)));
+  const close = names.filter((each) => stemOf(each) === meant);
+  if (close.length > 0) return `use ${choicesNear(name, close)}, or ${INSTALL}.`;
+  return `${INSTALL}. Installed now: ${listed(nearestFirst(name, names), 'and', 5)}.`;
 }
 
 export const installed: Rule = {
@@ -44,7 +49,7 @@ export const installed: Rule = {
         subject: `${kind} ${name}`,
         path,
         message: `no installed ${kind} ${verb} ${quoted(name)}, so the operator would create no pods.`,
-        fix: fixFor(kind, name, installedNames(kind, state, plan)),
+        fix: kind === 'ClusterVersion' ? clusterVersionFix(name, state, plan) : definitionFix(kind, name, state),
       };
     }
   },

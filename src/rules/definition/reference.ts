@@ -1,4 +1,5 @@
-import { choicesNear } from '../../text/nearest.js';
+import { stemOf } from '../../kubeblocks/patterns.js';
+import { choicesNear, nearest } from '../../text/nearest.js';
 import { quoted } from '../../text/phrases.js';
 import { lacksClusterDefinition } from '../manifest/topology.js';
 import type { Rule } from '../rule.js';
@@ -26,13 +27,15 @@ export const reference: Rule = {
               : 'use componentDef or a topology in place of componentDefRef: it has no components of its own.',
         };
       } else if (!lacksClusterDefinition(plan)) {
-        const names = state.list('ComponentDefinition').map(({ metadata }) => metadata.name);
-        const examples = names.length > 0 ? ` (${choicesNear(component, names)})` : '';
+        const meant = nearest(
+          component,
+          state.list('ComponentDefinition').map(({ metadata }) => stemOf(metadata.name)),
+        );
         yield {
           component,
           path,
           message: `nothing says what ${quoted(component)} should run: it has no componentDef, and no topology gives it one.`,
-          fix: `set componentDef${examples}, or name a ClusterDefinition and its topology.`,
+          fix: `set componentDef${meant ? ` (${meant}, perhaps)` : ''}, or name a ClusterDefinition and its topology.`,
         };
       }
     }

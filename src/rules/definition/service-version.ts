@@ -1,4 +1,5 @@
 import { candidatesFor, offerOf } from '../../kubeblocks/catalog.js';
+import { stemOf } from '../../kubeblocks/patterns.js';
 import type { ComponentPlan } from '../../kubeblocks/plan.js';
 import type { ClusterState } from '../../state/cluster-state.js';
 import { listed, quoted } from '../../text/phrases.js';
@@ -20,7 +21,6 @@ function nearestVersions(version: string, offered: string[]): string[] {
 
 /** Another definition of the same engine role that does offer the version. */
 function offeredElsewhere(state: ClusterState, { candidates }: ComponentPlan, version: string): string | undefined {
-  const stemOf = (name: string) => name.replace(/-\d.*/, '');
   const stem = stemOf(candidates[0]?.metadata.name ?? '');
   return candidatesFor(state, `${stem}-`, 'prefix').findLast(
     (each) => stemOf(each.metadata.name) === stem && offerOf(state, each).versions.includes(version),

@@ -5,6 +5,7 @@ import { extraEnvFormat } from './extra-env.js';
 import { labels } from './labels.js';
 import { leadingDigit } from './leading-digit.js';
 import { limits } from './limits.js';
+import { mixedReferences } from './mixed-references.js';
 import { names } from './names.js';
 import { opsTarget } from './ops-target.js';
 import { resources } from './resources.js';
@@ -22,6 +23,7 @@ export const manifestRules: Rule[] = [
   duplicateNames,
   counts,
   topology,
+  mixedReferences,
   tls,
   claimFields,
   resources,

@@ -36,16 +36,15 @@ function definitionsUsed({ clusterDefinition, cluster, components }: Plan): Used
 function unmarked({ plan, state }: RuleContext, { kind, path, metadata }: Used): Finding | undefined {
   const mark = metadata.annotations?.[OWNER_ANNOTATION];
   const chart = metadata.labels?.[CHART_LABEL];
-  // With neither, nothing says that it was made for another release.
-  if (mark === APPS_V1 || !(mark ?? chart) || !takesOnlyV1(plan)) return undefined;
+  const isOld = mark ? mark !== APPS_V1 : parseChart(chart)?.version.numbers[0] === 0;
+  if (!isOld || !takesOnlyV1(plan)) return undefined;
   const converts = state.get('CustomResourceDefinition', CLUSTER_CRD)?.spec.conversion?.strategy === 'Webhook';
-  const isOld = Boolean(mark) || parseChart(chart)?.version.numbers[0] === 0;
   return {
     path,
     message: `the ${kind} ${metadata.name}${chart ? ` (chart ${chart})` : ''} is not marked for ${APPS_V1}, so KubeBlocks ${plan.release.line} ignores it and every Cluster that uses it.`,
     fix: `have the addon upgraded to a version made for KubeBlocks ${plan.release.line}.`,
     // Conversion is a sign of an upgrade under way, whose 0.9 operator may run where kbguard does not look.
-    doubt: !isOld || converts || !plan.release.certain || !plan.settingsKnown,
+    doubt: converts || !plan.release.certain || !plan.settingsKnown,
   };
 }
 

@@ -22,6 +22,9 @@ export const chart: Rule = {
     const [major, minor] = installed.numbers;
     const { numbers } = chart.version;
     if (compareNumbers(numbers, FIRST_LINE) < 0 || compareNumbers(numbers, [major, minor, 0]) >= 0) return;
+    // Some addons are not renumbered with each release, and then neither is their cluster chart.
+    const addons = plan.components.map(({ definition }) => parseChart(definition?.metadata.labels?.[CHART_LABEL]));
+    if (addons.some((addon) => addon && lineOf(addon.version) === lineOf(chart.version))) return;
     yield {
       path: childPath('metadata.labels', CHART_LABEL),
       message: `this manifest comes from the chart ${label}, of the ${lineOf(chart.version)} line, and KubeBlocks is ${installed.text}. An old kbcli or chart can write settings that no longer take effect.`,

@@ -37,7 +37,7 @@ export function describeDropped(
   dropped: DroppedField[],
 ): { loss: string; fix: string } {
   const fields = [...new Set(dropped.map(({ field }) => field))];
-  const renames = fields.flatMap((field) => (SUCCESSORS[field] ? `${SUCCESSORS[field]} for ${field}` : []));
+  const renames = fields.flatMap((field) => (SUCCESSORS[field] ? `${SUCCESSORS[field]} in place of ${field}` : []));
   const instead = renames.length > 0 ? `write ${listed(renames)}` : `remove ${listed(fields)}`;
   if (dropped.every(({ foreign }) => foreign)) {
     return {
