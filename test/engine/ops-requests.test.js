@@ -101,7 +101,10 @@ t.test("findings point at the request's own fields", async (t) => {
     action: 'deny',
     path: 'spec.upgrade.components[0].serviceVersion',
   });
-  t.match(only(expand('5Gi')), { rule: /^storage/, path: 'spec.volumeExpansion[0].volumeClaimTemplates[0].storage' });
+  t.match(only(expand('0')), {
+    rule: 'manifest/claim-fields',
+    path: 'spec.volumeExpansion[0].volumeClaimTemplates[0].storage',
+  });
 });
 
 t.test('what passes', async (t) => {

@@ -19,7 +19,8 @@ export function stateOf(objects, knowledge = {}) {
 
 /** Judges an object. `old` makes it an update; the other options are a Review's. */
 export function verdictOf(object, { objects = platform(), knowledge, config, old, kubernetesVersion, ...review } = {}) {
-  const state = stateOf(old ? [...objects, old] : objects, knowledge);
+  const state = stateOf(objects, knowledge);
+  if (old) state.put('Cluster', readObject('Cluster', old).value);
   state.kubernetesVersion = kubernetesVersion;
   const verdict = judge({ object, oldObject: old, namespace: 'default', ...review }, state, overDefaults(config));
   const crash = verdict.skipped.find(({ error }) => error);
