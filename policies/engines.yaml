@@ -136,7 +136,8 @@ engines:
   zookeeper: &zookeeper
     title: ZooKeeper
     definitions: [zookeeper]
-    recommended: &pulsar-least { size: 256Mi, basis: Pulsar's manual gives no server less }
+    recommended:
+      &pulsar-least { size: 256Mi, basis: Pulsar's manual asks that much for each of its servers and for ZooKeeper }
     claims: [data, snapshot-log]
     quorum: true
   zookeeper-legacy: { <<: *zookeeper, definitions: [zookeeper/zookeeper, clickhouse/zookeeper], claims: *data }
@@ -251,7 +252,8 @@ engines:
   clickhouse:
     title: ClickHouse
     definitions: [clickhouse, clickhouse/clickhouse]
-    recommended: { size: 2Gi, basis: 'the vendor supports no less, and an empty server has been killed at 1.35Gi' }
+    recommended:
+      { size: 2Gi, basis: 'the vendor says that even this takes tuning, and an empty server was killed at 1.35Gi' }
     claims: *data
   clickhouse-keeper:
     title: ClickHouse Keeper
