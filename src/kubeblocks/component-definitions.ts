@@ -63,6 +63,11 @@ export function resolveComponent(planning: Planning, request: Request): Resoluti
     return { candidates, serviceVersion: requested };
   }
 
+  if (candidates.length > 1 && state.failure('ComponentVersion')) {
+    // The versions decide among the candidates.
+    unresolved.push({ cause: 'unknown', kind: 'ComponentVersion', ...versionPlace });
+    return { candidates, serviceVersion: requested };
+  }
   const { definition, version, offered } = choose(state, candidates, requested);
   if (!definition) {
     const kind = (['ComponentDefinition', 'ComponentVersion'] as const).find((each) => !state.knows(each));

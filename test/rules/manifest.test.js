@@ -89,7 +89,7 @@ table(t, 'manifest/names', [
     manifest: clusterOf({}, named(45)),
     objects: on('1.0.2', withService({ disableAutoProvision: true })),
   },
-  { title: "a template's pod", manifest: clusterOf({ instances: [named(54)] }), deny: /the pod "db-main-n+-0"/ },
+  { title: "a template's pod", manifest: clusterOf({ instances: [named(54)] }), deny: /The pod "db-main-n+-0"/ },
   {
     title: '1.1 without a headless Service',
     manifest: clusterOf({}, named(55)),

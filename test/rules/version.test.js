@@ -97,7 +97,7 @@ table(t, 'version/api-version', [
     title: 'the CRD decides',
     manifest: clusterOf({}, old),
     objects: on('1.0.2', crd('Cluster', { versions: ['v1'] })),
-    deny: /this cluster/,
+    deny: /This cluster/,
   },
   {
     title: 'one that never was',

@@ -9,7 +9,7 @@ export const available: Rule = {
       ({ kind, name, phase, path }) => ({
         subject: `${kind} ${name}`,
         path,
-        message: `the ${kind} ${name} is ${phase ? `${phase}, not Available` : 'not Available yet'}, and the operator creates no pods until it is.`,
+        message: `The ${kind} ${name} is ${phase ? `${phase}, not Available` : 'not Available yet'}, and the operator creates no pods until it is.`,
         fix: `wait if its addon is being installed; otherwise see why with "kubectl describe ${kind.toLowerCase()} ${name}".`,
         doubt: true,
       }),

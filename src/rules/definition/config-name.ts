@@ -19,7 +19,7 @@ export const configName: Rule = {
           component,
           subject: name,
           path: `${path}.configs[${i}].name`,
-          message: `the definition ${definition.metadata.name} has no config template ${quoted(name)}, and the operator stops at that.`,
+          message: `The definition ${definition.metadata.name} has no config template ${quoted(name)}, and the operator stops at that.`,
           fix:
             offered.length > 0 ? `use ${choicesNear(name, offered)}.` : 'remove this entry: the definition has none.',
           // This check was read in 1.0 only.

@@ -9,7 +9,7 @@ export const image: Rule = {
     const { plan } = context;
     for (const { component = '', path, containers, lasting, usable } of unresolvedBy(context, 'no-image')) {
       const planned = plan.components.find(({ name }) => name === component);
-      const lack = `the container${containers.length > 1 ? 's' : ''} ${listed(containers.map(quoted))} of ${quoted(component)} would have no image`;
+      const lack = `The container${containers.length > 1 ? 's' : ''} ${listed(containers.map(quoted))} of ${quoted(component)} would have no image`;
       const isLegacy = !planned?.definitionPattern;
       const named = plan.cluster.spec.clusterVersionRef;
       const cause = isLegacy

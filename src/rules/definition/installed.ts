@@ -48,7 +48,7 @@ export const installed: Rule = {
       yield {
         subject: `${kind} ${name}`,
         path,
-        message: `no installed ${kind} ${verb} ${quoted(name)}, so the operator would create no pods.`,
+        message: `No installed ${kind} ${verb} ${quoted(name)}, so the operator would create no pods.`,
         fix: kind === 'ClusterVersion' ? clusterVersionFix(name, state, plan) : definitionFix(kind, name, state),
       };
     }

@@ -13,14 +13,14 @@ export const reference: Rule = {
     for (const each of unresolvedBy(context, 'no-reference', 'no-legacy-component')) {
       const { component = '', path } = each;
       if (each.cause === 'no-legacy-component') {
-        const owner = `the ClusterDefinition ${plan.clusterDefName}`;
+        const owner = `The ClusterDefinition ${plan.clusterDefName}`;
         yield {
           component,
           subject: each.name,
           path,
           message: each.name
             ? `${owner} defines no component ${quoted(each.name)}.`
-            : `${quoted(component)} does not say which component of ${owner} it is.`,
+            : `${quoted(component)} does not say which component of ${plan.clusterDefName} it is.`,
           fix:
             each.offered.length > 0
               ? `set componentDefRef to ${choicesNear(each.name || component, each.offered)}.`
@@ -34,7 +34,7 @@ export const reference: Rule = {
         yield {
           component,
           path,
-          message: `nothing says what ${quoted(component)} should run: it has no componentDef, and no topology gives it one.`,
+          message: `Nothing says what ${quoted(component)} should run: it has no componentDef, and no topology gives it one.`,
           fix: `set componentDef${meant ? ` (${meant}, perhaps)` : ''}, or name a ClusterDefinition and its topology.`,
         };
       }

@@ -29,7 +29,7 @@ function faultOf(plan: Plan, planned: ComponentPlan, definition: ComponentDefini
   };
   const limit = `${definition.metadata.name} takes ${bound} ${allowed}`;
   if (implied) {
-    const message = `the topology includes ${quoted(component)}, which the manifest leaves out. The operator adds it with 0 replicas and stops, because ${limit}.`;
+    const message = `The topology includes ${quoted(component)}, which the manifest leaves out. The operator adds it with 0 replicas and stops, because ${limit}.`;
     return {
       ...common,
       path: 'spec.topology',

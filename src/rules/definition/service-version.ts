@@ -45,7 +45,7 @@ export const serviceVersion: Rule = {
         component,
         subject: version,
         path,
-        message: `no definition that matches ${quoted(planned?.definitionPattern ?? '')} offers the version ${quoted(version)}.${whole}`,
+        message: `No definition that matches ${quoted(planned?.definitionPattern ?? '')} offers the version ${quoted(version)}.${whole}`,
         fix: `${fixes.join(', or ')}.`,
       };
     }

@@ -17,7 +17,7 @@ export const topology: Rule = {
   action: 'deny',
   *check(context) {
     const { plan } = context;
-    const owner = `the ClusterDefinition ${plan.clusterDefName}`;
+    const owner = `The ClusterDefinition ${plan.clusterDefName}`;
     // Before 0.9 the same v1alpha1 fields do not mean a topology.
     const doubt = plan.cluster.apiVersion === APPS_V1ALPHA1 && !plan.cluster.spec.topology && !plan.release.certain;
     for (const each of unresolvedBy(context, 'no-topology', 'not-in-topology')) {
@@ -49,7 +49,7 @@ export const topology: Rule = {
         ...(others.length > 0 ? [`set topology to ${listed(others, 'or')}`] : []),
         offered.length > 0 ? `name it ${choicesNear(component, offered)}` : 'remove it',
       ];
-      const message = `the topology ${quoted(each.topology)} of ${owner} has no ${what} ${quoted(component)}.`;
+      const message = `The topology ${quoted(each.topology)} of ${plan.clusterDefName} has no ${what} ${quoted(component)}.`;
       yield { component, path, message, fix: `${fixes.join(', or ')}.`, doubt };
     }
   },

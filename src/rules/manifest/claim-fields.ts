@@ -7,7 +7,7 @@ const ACCESS_MODES = ['ReadWriteOnce', 'ReadWriteOncePod', 'ReadWriteMany', 'Rea
 const REFUSED = 'so Kubernetes would refuse its claims';
 
 function* faultsOf({ name, spec, bytes, path, sizePath }: ClaimPlan): Iterable<Finding> {
-  const title = `the claim template ${quoted(name)}`;
+  const title = `The claim template ${quoted(name)}`;
   const size = spec.resources?.requests?.storage;
   if (bytes <= 0) {
     const message = `${title} ${size === undefined ? 'requests no size' : `requests a size of ${size}`}, ${REFUSED}.`;

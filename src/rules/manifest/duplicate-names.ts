@@ -18,7 +18,7 @@ function twice(what: string, name: string, path: string, component: string): Fin
     component,
     subject: `${what} ${name}`,
     path,
-    message: `there is more than one ${what} named ${quoted(name)}, and the operator stops at that.`,
+    message: `There is more than one ${what} named ${quoted(name)}, and the operator stops at that.`,
     fix: 'rename or remove one of them.',
   };
 }
@@ -48,7 +48,7 @@ function* claimsNamedLikeVolumes(
   for (const { name, path } of groups[0]?.claims ?? []) {
     const holder = holders.find(({ volumes }) => volumes?.includes(name));
     if (!holder || !spec.volumeClaimTemplates?.some((each) => each.name === name)) continue;
-    const message = `the claim template ${quoted(name)} has the name of ${holder.where}, and the operator stops at that.`;
+    const message = `The claim template ${quoted(name)} has the name of ${holder.where}, and the operator stops at that.`;
     yield {
       component,
       subject: `volume ${name}`,
@@ -71,7 +71,7 @@ export const duplicateNames: Rule = {
       for (const [{ name }, i] of repeats(part.instances))
         yield twice('instance template', name, `${path}.instances[${i}].name`, component);
       for (const [{ name }, i] of repeats(part.volumeClaimTemplates)) {
-        const message = `there is more than one claim template named ${quoted(name)}, and only one can take effect.`;
+        const message = `There is more than one claim template named ${quoted(name)}, and only one can take effect.`;
         yield {
           ...twice('claim template', name, `${path}.volumeClaimTemplates[${i}].name`, component),
           message,

@@ -8,7 +8,7 @@ export const extraEnvFormat: Rule = {
     if (release.atLeast(1, 0) || extraEnv(cluster)) return;
     yield {
       path: EXTRA_ENV_PATH,
-      message: 'the extra-env annotation is not a JSON object of strings, and the operator stops at that.',
+      message: 'The extra-env annotation is not a JSON object of strings, and the operator stops at that.',
       fix: `write it like '{"ZONE_COUNT":"3"}', with every value in double quotes.`,
       doubt: !release.installed,
     };

@@ -15,7 +15,7 @@ export const leadingDigit: Rule = {
     const known = server ? `, and this is ${server.text}` : '';
     yield {
       path: 'metadata.name',
-      message: `the Service ${quoted(service.name)} would start with a digit. Kubernetes refuses that before 1.36${known}.`,
+      message: `The Service ${quoted(service.name)} would start with a digit. Kubernetes refuses that before 1.36${known}.`,
       fix: `start the name with a letter, as in ${quoted(`db-${plan.name}`)}.`,
       doubt: !server,
     };

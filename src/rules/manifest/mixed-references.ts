@@ -12,7 +12,7 @@ export const mixedReferences: Rule = {
     if (!bare[0] || bare.length === components.length) return;
     yield {
       path: `spec.componentSpecs[${components.indexOf(bare[0])}].componentDef`,
-      message: `the CRD wants componentDef on all components or on none, and it is missing only on ${listed(bare.map(({ name }) => quoted(name)))}.`,
+      message: `The CRD wants componentDef on all components or on none, and it is missing only on ${listed(bare.map(({ name }) => quoted(name)))}.`,
       fix: 'add it there, or remove it from the others.',
       doubt: !release.certain,
     };

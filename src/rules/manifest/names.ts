@@ -54,14 +54,14 @@ function malformed({ what, name, path, component }: Named): Finding {
       component,
       subject: what,
       path: what === 'Cluster' ? 'metadata.name' : path,
-      message: `the ${what} has no name.`,
+      message: `The ${what} has no name.`,
       fix: 'give it one.',
     };
   return {
     component,
     subject: `${what} ${name}`,
     path,
-    message: `the ${what} name ${quoted(name)} becomes part of ${used}, which may hold only lower-case letters, digits and inner hyphens.`,
+    message: `The ${what} name ${quoted(name)} becomes part of ${used}, which may hold only lower-case letters, digits and inner hyphens.`,
     fix: tidied(name) ? `name it ${quoted(tidied(name))}.` : 'choose such a name.',
   };
 }
@@ -101,7 +101,7 @@ function* tooLong(plan: Plan): Iterable<Finding> {
       component,
       subject: 'length',
       path,
-      message: `the ${what} ${quoted(name)} would have a name of ${name.length} characters, and Kubernetes allows ${LONGEST}.`,
+      message: `The ${what} ${quoted(name)} would have a name of ${name.length} characters, and Kubernetes allows ${LONGEST}.`,
       fix:
         room > 0
           ? `shorten the Cluster's name to ${room} characters, or ${other} by ${excess}.`
@@ -119,7 +119,7 @@ function* tooLong(plan: Plan): Iterable<Finding> {
       component,
       subject: 'StatefulSet',
       path: `${path}.name`,
-      message: `the StatefulSet ${quoted(name)} would have a name of ${name.length} characters. Above ${LONGEST_STATEFUL_SET} its revision label can be too long for its pods.`,
+      message: `The StatefulSet ${quoted(name)} would have a name of ${name.length} characters. Above ${LONGEST_STATEFUL_SET} its revision label can be too long for its pods.`,
       fix: `shorten the Cluster's or the component's name by ${name.length - LONGEST_STATEFUL_SET}.`,
       doubt: true,
     };

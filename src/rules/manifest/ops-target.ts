@@ -17,7 +17,7 @@ export const opsTarget: Rule = {
       yield {
         subject: path,
         path,
-        message: `the Cluster ${plan.name} has no ${what} named ${quoted(name)}, so this part of the request cannot be carried out.`,
+        message: `The Cluster ${plan.name} has no ${what} named ${quoted(name)}, so this part of the request cannot be carried out.`,
         fix:
           offered.length > 0
             ? `use ${choicesNear(name, offered)}.`

@@ -29,7 +29,7 @@ export const tls: Rule = {
           component,
           subject: 'secret',
           path: `${path}.issuer`,
-          message: `the issuer of ${quoted(component)} is UserProvided, but no secretRef says where the certificate is.`,
+          message: `The issuer of ${quoted(component)} is UserProvided, but no secretRef says where the certificate is.`,
           fix: 'add secretRef with its name, ca, cert and key, or set the issuer name to KubeBlocks.',
         };
       }

@@ -14,7 +14,7 @@ export const topology: Rule = {
     if (!name || lostReferences(plan).length > 0) return;
     const path = 'spec.topology';
     if (plan.mode === 'legacy' && plan.components.some(({ spec }) => spec.componentDefRef)) {
-      const message = 'a topology cannot be combined with componentDefRef, and the operator stops at that.';
+      const message = 'A topology cannot be combined with componentDefRef, and the operator stops at that.';
       yield {
         subject: 'legacy',
         path,
@@ -32,7 +32,7 @@ export const topology: Rule = {
       .sort();
     yield {
       path,
-      message: `the topology ${quoted(name)} belongs to a ClusterDefinition, but spec.${field} names none.`,
+      message: `The topology ${quoted(name)} belongs to a ClusterDefinition, but spec.${field} names none.`,
       fix: `set spec.${field}${owners.length > 0 ? ` to ${listed(owners, 'or')}` : ''}, or remove topology and give each component a componentDef.`,
     };
   },

@@ -41,7 +41,7 @@ function unmarked({ plan, state }: RuleContext, { kind, path, metadata }: Used):
   const converts = state.get('CustomResourceDefinition', CLUSTER_CRD)?.spec.conversion?.strategy === 'Webhook';
   return {
     path,
-    message: `the ${kind} ${metadata.name}${chart ? ` (chart ${chart})` : ''} is not marked for ${APPS_V1}, so KubeBlocks ${plan.release.line} ignores it and every Cluster that uses it.`,
+    message: `The ${kind} ${metadata.name}${chart ? ` (chart ${chart})` : ''} is not marked for ${APPS_V1}, so KubeBlocks ${plan.release.line} ignores it and every Cluster that uses it.`,
     fix: `have the addon upgraded to a version made for KubeBlocks ${plan.release.line}.`,
     // Conversion is a sign of an upgrade under way, whose 0.9 operator may run where kbguard does not look.
     doubt: converts || !plan.release.certain || !plan.settingsKnown,
@@ -62,7 +62,7 @@ function outOfRange({ plan, state }: RuleContext, { path, metadata }: Used): Fin
   if (!range || !installed || allows(range, installed)) return undefined;
   return {
     path,
-    message: `the addon ${name} is made for KubeBlocks ${range}, and this is ${installed.text}.`,
+    message: `The addon ${name} is made for KubeBlocks ${range}, and this is ${installed.text}.`,
     fix: `have a version of the addon that supports ${installed.text} installed, or KubeBlocks upgraded.`,
     // Its definitions are installed all the same, and may work.
     doubt: true,

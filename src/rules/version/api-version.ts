@@ -25,7 +25,7 @@ function served(
   const crd = state.get('CustomResourceDefinition', kind === 'Cluster' ? CLUSTER_CRD : `opsrequests.${group}`);
   if (crd?.spec.versions) {
     return {
-      by: 'this cluster',
+      by: 'This cluster',
       versions: crd.spec.versions.filter((each) => each.served).map(({ name }) => `${group}/${name}`),
     };
   }

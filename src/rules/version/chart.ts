@@ -27,7 +27,7 @@ export const chart: Rule = {
     if (addons.some((addon) => addon && lineOf(addon.version) === lineOf(chart.version))) return;
     yield {
       path: childPath('metadata.labels', CHART_LABEL),
-      message: `this manifest comes from the chart ${label}, of the ${lineOf(chart.version)} line, and KubeBlocks is ${installed.text}. An old kbcli or chart can write settings that no longer take effect.`,
+      message: `This manifest comes from the chart ${label}, of the ${lineOf(chart.version)} line, and KubeBlocks is ${installed.text}. An old kbcli or chart can write settings that no longer take effect.`,
       fix: `make it again with a kbcli or chart of the ${lineOf(installed)} line.`,
     };
   },

@@ -24,7 +24,7 @@ export const downgrade: Rule = {
     if (isLower(to, from)) {
       yield {
         path: 'spec.clusterVersionRef',
-        message: `this goes back from ${from} to ${to}. ${RISK}`,
+        message: `This goes back from ${from} to ${to}. ${RISK}`,
         fix: `keep ${from}, or take a backup first.`,
       };
     }

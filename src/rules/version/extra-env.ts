@@ -23,7 +23,7 @@ export const ignoredExtraEnv: Rule = {
     const effect = lost.length > 0 ? `, so it does not set ${listed(lost, 'or', 3)}` : '';
     yield {
       path: EXTRA_ENV_PATH,
-      message: `from 1.0 the operator ignores the extra-env annotation${effect}.`,
+      message: `From 1.0 the operator ignores the extra-env annotation${effect}.`,
       fix: "move the variables that you need to the component's env, and remove the annotation.",
       doubt: !plan.release.certain,
     };

@@ -13,7 +13,7 @@ export const kbcliPatch: Rule = {
     const { stated, kbcli, installed, path } = skew;
     const fix = `make the manifest with kbcli ${installed.text}.`;
     if (!kbcli) {
-      const message = `the kbcli version ${quoted(stated)} is not a release's, so it cannot be compared with KubeBlocks ${installed.text}.`;
+      const message = `The kbcli version ${quoted(stated)} is not a release's, so it cannot be compared with KubeBlocks ${installed.text}.`;
       yield { path, message, fix, doubt: true };
     } else if (lineOf(kbcli) === lineOf(installed) && kbcli.text !== installed.text) {
       yield {

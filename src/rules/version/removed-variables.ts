@@ -31,7 +31,7 @@ export const removedVariables: Rule = {
       yield {
         component,
         path: `${path}.componentDef`,
-        message: `the definition ${definition.metadata.name} of ${quoted(component)} uses ${listed(missing)}, which KubeBlocks stopped setting in 1.0. The engine would get the unexpanded text.`,
+        message: `The definition ${definition.metadata.name} of ${quoted(component)} uses ${listed(missing)}, which KubeBlocks stopped setting in 1.0. The engine would get the unexpanded text.`,
         fix: `have the addon upgraded to a version made for KubeBlocks ${plan.release.line}.`,
         // An envFrom source, which kbguard does not read, may still set them.
         doubt: true,
