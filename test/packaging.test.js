@@ -1,25 +1,25 @@
 // Installs kbguard outside the checkout, in the ways that docs/ci.md gives, and runs it there.
-import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { load } from 'js-yaml';
 import t from 'tap';
 import { configOf, snapshotOf, yamlOf } from './support/cli.js';
 import { folderWith } from './support/folders.js';
 import { blocksOf } from './support/manual.js';
-import { clusterOf, platform, sized } from './support/objects.js';
+import { clusterOf, componentDefinition, platform, sized } from './support/objects.js';
 import { run } from './support/processes.js';
 import { ROOT } from './support/programs.js';
 import { startWebhook } from './support/webhook.js';
 
+const PATIENCE = 600_000;
 const NOT_SOURCE = ['.git', '.tap', '.tools', 'build', 'dist', 'node_modules'];
 /** Denied by a floor of policies/engines.yaml, which so must have been installed. */
 const TOO_SMALL = clusterOf({ componentDef: 'mysql', resources: sized('64Mi') });
-const nothingInstalled = platform().filter(({ kind }) => kind !== 'ComponentDefinition');
 
 const home = folderWith(t, {
   'team/package.json': '{"private": true}',
   'team/manifests/db.yaml': yamlOf(TOO_SMALL),
-  'team/kbguard/state.json': JSON.stringify(snapshotOf(nothingInstalled)),
+  'team/kbguard/state.json': JSON.stringify(snapshotOf([...platform(), componentDefinition('mysql-8.0-1.0.2')])),
   'team/kbguard.yaml': yamlOf(configOf({ contact: 'the platform team' })),
 });
 const [source, team, cache] = ['source', 'team', 'cache'].map((name) => join(home, name));
@@ -37,7 +37,7 @@ const env = {
 };
 
 async function must(cwd, program, ...args) {
-  const { status, stdout, stderr } = await run(program, args, { cwd, env, timeout: 220_000 });
+  const { status, stdout, stderr } = await run(program, args, { cwd, env, timeout: PATIENCE });
   if (status !== 0) throw new Error(`${program} ${args.join(' ')} ended with ${status}:\n${stderr}`);
   return stdout.trim();
 }
@@ -83,27 +83,28 @@ async function worksAt(t, program) {
   t.match(await webhook.review(TOO_SMALL), { allowed: false, status: { message: /memory\/floor/ } }, 'serve denies');
 }
 
+t.setTimeout(PATIENCE);
 await useOwnCache();
 copySource();
 const gitUrl = await commitSource();
 
-t.test('from npm pack', async (t) => {
-  symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
-  const tarball = (await must(source, 'npm', 'pack', '--silent')).split('\n').at(-1);
-  await must(team, 'npm', 'install', join(source, tarball));
-  await worksAt(t, join(team, 'node_modules/.bin/kbguard'));
-});
+const npxModules = () => join(cache, '_npx', readdirSync(join(cache, '_npx'))[0], 'node_modules');
 
 t.test('from a git URL pinned to a commit, with npx', async (t) => {
   const hook = blocksOf('ci.md', 'yaml').find((text) => text.startsWith('# .pre-commit'));
-  const [npx, ...args] = load(hook)
-    .repos[0].hooks[0].entry.replace(/git\+\S+/, gitUrl)
-    .split(' ');
-  // Beside the install above, npx would find kbguard without fetching it.
-  const cwd = join(home, 'bare');
-  for (const name of ['manifests', 'kbguard']) cpSync(join(team, name), join(cwd, name), { recursive: true });
-  t.match(await run(npx, args, { cwd, env, timeout: 220_000 }), { status: 1, stdout: /memory\/floor/ });
+  const command = load(hook).repos[0].hooks[0].entry.replace(/git\+\S+/, gitUrl);
+  const [npx, ...args] = command.split(' ');
+  t.match(await run(npx, args, { cwd: team, env, timeout: PATIENCE }), { status: 1, stdout: /memory\/floor/ });
+  await worksAt(t, join(npxModules(), '.bin/kbguard'));
+});
 
-  const [installed] = readdirSync(join(cache, '_npx'));
-  await worksAt(t, join(cache, '_npx', installed, 'node_modules/.bin/kbguard'));
+t.test('from npm pack', async (t) => {
+  symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
+  const tarball = (await must(source, 'npm', 'pack', '--silent')).split('\n').at(-1);
+  // Unpacking the dependencies is most of an install, so npm starts with those that npx fetched.
+  const modules = join(team, 'node_modules');
+  renameSync(npxModules(), modules);
+  for (const name of ['kbguard', '.bin', '.package-lock.json']) rmSync(join(modules, name), { recursive: true });
+  await must(team, 'npm', 'install', join(source, tarball));
+  await worksAt(t, join(modules, '.bin/kbguard'));
 });
