@@ -123,8 +123,9 @@ class Walk {
     for (const [key, value] of Object.entries(written)) {
       const field = (Object.hasOwn(fields, key) ? fields[key] : anyField) as Schema | undefined | false;
       if (value === null && !(field && (field.nullable || 'default' in field))) continue;
-      if (field) entries.set(key, this.value(field, value, childPath(path, key)));
-      else this.#unknown(key, Object.keys(fields), path);
+      if (!field) this.#unknown(key, Object.keys(fields), path);
+      // An unknown field stays, since a rule may know it from another API version and say more.
+      entries.set(key, field ? this.value(field, value, childPath(path, key)) : value);
     }
     for (const [key, field] of Object.entries(fields)) {
       if (field.default === undefined || entries.has(key)) continue;
@@ -156,7 +157,7 @@ class Walk {
   }
 }
 
-/** The object as the API server would pass it to a webhook, and what it would refuse or drop. `written` is not changed. */
+/** A copy of the object with its defaults, and what the API server would refuse or drop. */
 export function applySchema(schema: Schema, written: unknown): { object: unknown; problems: ShapeProblem[] } {
   // The API server ignores the status in a manifest.
   const root = { ...schema, properties: { ...schema.properties, ...OBJECT_FIELDS, status: OPEN } };
