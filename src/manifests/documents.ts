@@ -2,6 +2,7 @@ import { YAMLException } from 'js-yaml';
 import { InputError } from '../errors.js';
 import { EXPANDED_VALUES, LINED_DOCUMENT_BYTES, NESTING_DEPTH } from './limits.js';
 import type { Step } from './paths.js';
+import { syntaxFault } from './syntax-error.js';
 import { brokenByTemplate, firstActionLine, parsedFromTemplate, UNRENDERED } from './templates.js';
 import { parseYaml, parseYamlWithLines } from './yaml.js';
 
@@ -87,9 +88,8 @@ function parsePart(file: string, part: Part): unknown[] {
     if (!(error instanceof YAMLException)) throw error;
     const line = Math.min(error.mark.line, countLines(text.trimEnd()));
     if (brokenByTemplate(text, line)) throw unrendered();
-    const format = /^\s*\{/.test(text) ? 'JSON' : 'YAML';
-    const tooDeep = error.reason.includes('maxDepth') && `values are nested more than ${NESTING_DEPTH} levels deep.`;
-    throw new InputError(tooDeep || `not valid ${format}: ${error.reason}.`, file, firstLine + line);
+    const fault = syntaxFault(text, line, error.reason);
+    throw new InputError(fault.message, file, firstLine + fault.line);
   }
   if (text.includes('&') && ALIAS.test(text) && !expandsWithinLimits(values)) {
     const limits = `${EXPANDED_VALUES.toLocaleString('en')} values or ${NESTING_DEPTH} levels`;

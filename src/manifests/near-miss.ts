@@ -17,7 +17,7 @@ export const JUDGED_TYPES: Expected[] = [
 
 function resembles(written: string, word: string, slips = 2): boolean {
   const near = Math.abs(written.length - word.length) <= slips;
-  return near && distance(written.toLowerCase(), word.toLowerCase()) <= slips;
+  return near && distance(written.normalize('NFKC').toLowerCase(), word.toLowerCase()) <= slips;
 }
 
 /** Other projects' groups, such as cluster.x-k8s.io or apps.kubeedge.io, must not count. */

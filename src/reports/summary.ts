@@ -1,5 +1,5 @@
 import { spokenDuration } from '../text/duration.js';
-import { counted } from '../text/phrases.js';
+import { counted, listed } from '../text/phrases.js';
 import type { Report, Result } from './report.js';
 
 export function countsOf({ results }: Report): { checked: number; denied: number; warned: number; waived: number } {
@@ -12,20 +12,27 @@ export function countsOf({ results }: Report): { checked: number; denied: number
   };
 }
 
-/** One line for each reason, since one missing kind skips the same rules for every object. */
+const MOST_RULES = 12;
+
+/** One line for each reason, since one missing kind skips the same rules for every object, in every namespace. */
 function skippedLines(results: Result[]): string[] {
-  const byReason = new Map<string, { rules: Set<string>; objects: Set<Result> }>();
+  const groups = new Map<string, { rules: Set<string>; objects: Set<Result>; namespaces: Set<string> }>();
   for (const result of results) {
+    const where = ` for the namespace ${result.namespace}`;
     for (const { rule, reason } of result.skipped) {
-      const group = byReason.get(reason) ?? { rules: new Set(), objects: new Set() };
-      byReason.set(reason, group);
+      const cause = reason.endsWith(where) ? reason.slice(0, -where.length) : reason;
+      const group = groups.get(cause) ?? { rules: new Set(), objects: new Set(), namespaces: new Set() };
+      groups.set(cause, group);
       group.rules.add(rule);
       group.objects.add(result);
+      if (cause !== reason) group.namespaces.add(result.namespace);
     }
   }
-  return [...byReason].map(([reason, { rules, objects }]) => {
+  return [...groups].map(([cause, { rules, objects, namespaces }]) => {
     const some = objects.size < results.length ? ` for ${counted(objects.size, 'object')}` : '';
-    return `Skipped${some}, because ${reason}: ${[...rules].join(', ')}`;
+    const noun = namespaces.size === 1 ? 'namespace' : 'namespaces';
+    const where = namespaces.size > 0 ? ` for the ${noun} ${listed([...namespaces].sort(), 'and', 3)}` : '';
+    return `Skipped${some}, because ${cause}${where}: ${listed([...rules], 'and', MOST_RULES)}`;
   });
 }
 

@@ -78,6 +78,13 @@ t.test('a broken document names its line, and hides no other', async (t) => {
   t.match(errorsOf('{"a": [1,\n'), [/^f.yaml:1: not valid JSON: unexpected end/]);
 });
 
+t.test('names what pasting left behind', async (t) => {
+  t.match(errorsOf('```yaml\na: 1\n```\n'), [/:1: not valid YAML: this is a Markdown code fence/]);
+  t.match(errorsOf('a:\u00a01\nb: 2\n'), [/:1: not valid YAML: this line has a no-break space/]);
+  t.match(errorsOf('// note\n{\n  "a": 1\n}\n'), [/:1: .* comments of this form/]);
+  t.match(errorsOf('a: 1\n<<<<<<< HEAD\nb: 2\n=======\nb: 3\n>>>>>>> x\n'), [/:2: .* merge conflict/]);
+});
+
 t.test('names an unrendered Helm template', async (t) => {
   const templates = {
     '{{- if .Values.on }}\nkind: Cluster\n{{- end }}\n---\n{{ include "x" . }}\nb: 1': 1,

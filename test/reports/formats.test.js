@@ -86,6 +86,23 @@ Checked 3 objects: 1 denied, 1 with warnings, 1 passed. 1 finding waived. Passed
   t.match(textReport(REPORT, true), '\x1b[31mdeny');
 });
 
+t.test('the summary gives a reason once, however many namespaces it holds for', async (t) => {
+  const results = ['b', 'a'].map((namespace) => {
+    const reason = `the state holds no Pod for the namespace ${namespace}`;
+    return result('db', [], {
+      namespace,
+      skipped: [
+        { rule: 'x/one', reason },
+        { rule: 'x/two', reason },
+      ],
+    });
+  });
+  t.match(
+    textReport(report(results)),
+    /^Skipped, because .* no Pod for the namespaces a and b: x\/one and x\/two\nChecked/,
+  );
+});
+
 t.test('SARIF', async (t) => {
   const { version, runs } = JSON.parse(sarifReport(REPORT));
   const [{ tool, results, invocations }] = runs;
