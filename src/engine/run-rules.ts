@@ -31,7 +31,6 @@ function runRule(rule: Rule, facts: Facts, { reported, skipped }: Outcome): void
   };
   if ((rule.revision ?? 1) > state.revision) return skip('the snapshot is older than this rule; take a new one');
   const context: RuleContext = {
-    ...facts,
     skip: (reason) => skip(reason),
     needs(kind, scope) {
       const knowledge = state.knowledge(kind, scope);
@@ -44,6 +43,8 @@ function runRule(rule: Rule, facts: Facts, { reported, skipped }: Outcome): void
         if (failure) skip(whyNot(kind, failure), true);
         return !failure;
       }),
+    // Last, because V8 is ten times slower to add fields after a spread.
+    ...facts,
   };
   try {
     // Collected first, so that a rule that throws half-way reports nothing.
