@@ -82,8 +82,11 @@ export function podContainers(
       sharesHostPorts: false,
     };
   }
-  // The operator renumbers the ports, so those in the definition say nothing about clashes with other pods.
-  const renumbered = (each: Container) => ({ ...each, ports: undefined });
+  // The operator renumbers the listed ports, so only the others can clash with other pods.
+  const renumbered = (each: Container) => {
+    const listed = allocated.flatMap(({ container, ports = [] }) => (container === each.name ? ports : []));
+    return { ...each, ports: each.ports?.filter(({ name = '' }) => !listed.includes(name)) };
+  };
   return {
     containers: containers.map(renumbered),
     initContainers: initContainers?.map(renumbered),

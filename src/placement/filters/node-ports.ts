@@ -37,12 +37,11 @@ export const nodePorts: PodFilter = ({ batches }, world, attach) => {
     });
   for (const batch of batches) {
     const { template, portGroup } = batch;
-    // The numbers in a port group's spec are replaced by ones that no other pod has.
-    const needed = portGroup
-      ? [checkFor({ port: portGroup, address: ANY_ADDRESS }, 'do not have free host ports')]
-      : memo(ports, template, () => hostPortsOf(template.spec)).map((wanted) =>
-          checkFor(wanted, `do not have host port ${wanted.port} free`),
-        );
+    const needed = memo(ports, template, () => hostPortsOf(template.spec)).map((wanted) =>
+      checkFor(wanted, `do not have host port ${wanted.port} free`),
+    );
+    // A port group's ports get numbers that no other pod has, so they are not in its spec.
+    if (portGroup) needed.push(checkFor({ port: portGroup, address: ANY_ADDRESS }, 'do not have free host ports'));
     for (const check of new Set(needed)) attach(batch, check);
   }
 };
