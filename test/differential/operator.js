@@ -102,6 +102,7 @@ function instance(scenario, component, template, ordinal) {
   const labels = {
     ...spec.labels,
     ...ownPods(workload).matchLabels,
+    'app.kubernetes.io/managed-by': 'kubeblocks',
     'app.kubernetes.io/component': spec.componentDef,
     ...(sharding && { [SHARDING]: sharding }),
   };

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { get } from 'node:https';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { collectionPath, succeed } from '../support/api-objects.js';
+import { collectionPath, objectPath, succeed } from '../support/api-objects.js';
 
 const DECISION_SECONDS = 120;
 
@@ -46,7 +46,7 @@ export async function startScheduler(controlPlane) {
   let submissions = 0;
 
   return {
-    /** Creates a pod. Gives it as admitted, with the `nodeName` that it got or the `reason` that it got none. */
+    /** Gives the pod as admitted, with the `nodeName` that it got, or else the `reason`, and then it is withdrawn. */
     async submit(pod) {
       // A name of its own, so that a late event of an earlier attempt is not taken for the answer.
       const name = `${pod.metadata.name}.${submissions++}`;
@@ -56,7 +56,8 @@ export async function startScheduler(controlPlane) {
           throw new Error(`the scheduler did not decide on ${name}:\n${program.output.stderr.slice(-2000)}`);
         }),
       ]);
-      return { pod: admitted, ...decision };
+      if (!decision.nodeName) await succeed(controlPlane, 'DELETE', objectPath(admitted));
+      return { pod: { ...admitted, metadata: pod.metadata }, ...decision };
     },
     /** A new scheduler lists everything before it decides anything, so none of its caches is behind. */
     async restart() {

@@ -9,8 +9,6 @@ import { workloadOf } from './operator.js';
 import { atItsBest, canPlace, firstSurprise } from './reference/search.js';
 import { startScheduler } from './scheduler.js';
 
-const AT_ONCE = '?gracePeriodSeconds=0';
-
 /** No kubelet runs, so the scheduler makes its checks of a pod with `nodeName`: all but cordons and NoSchedule. */
 function inPlaceOfKubelet(pod) {
   const { nodeName, tolerations = [], ...spec } = pod.spec;
@@ -61,31 +59,40 @@ async function setUp(controlPlane, objects) {
 
 async function tearDown(controlPlane, objects) {
   const collections = new Set(objects.filter(({ kind }) => kind !== 'Namespace').map(collectionPath));
-  await Promise.all([...collections].map((path) => succeed(controlPlane, 'DELETE', path + AT_ONCE)));
+  await Promise.all([...collections].map((path) => succeed(controlPlane, 'DELETE', `${path}?gracePeriodSeconds=0`)));
 }
 
 /**
- * Submits the pods in turn. One that is refused is withdrawn, and tried again once another has been placed. So the
+ * Submits the pods in turn. One that is refused is tried again once another has been placed. So the
  * outcome is final when this returns, and no back-off is waited out.
  */
-async function schedule(controlPlane, scheduler, pods) {
+async function schedule(scheduler, pods) {
   const steps = [];
-  const latest = new Map();
   const queue = [...pods];
   for (let refusals = 0; refusals < queue.length;) {
     const pod = queue.shift();
-    const step = await scheduler.submit(pod);
+    const step = await scheduler.submit(inPlaceOfKubelet(pod));
     steps.push(step);
-    latest.set(pod, step.pod);
     refusals = step.nodeName ? 0 : refusals + 1;
-    if (step.nodeName) continue;
-    await succeed(controlPlane, 'DELETE', objectPath(step.pod) + AT_ONCE);
-    queue.push(pod);
+    if (!step.nodeName) queue.push(pod);
   }
-  return { steps, admitted: [...latest.values()], pending: queue.length };
+  return steps;
 }
 
-const describeStep = ({ pod, nodeName, reason }) => `${pod.metadata.name}: ${nodeName ?? reason}`;
+const nameOf = ({ metadata }) => metadata.name;
+const describeStep = ({ pod, nodeName, reason }) => `${nameOf(pod)}: ${nodeName ?? reason}`;
+const lastSteps = (steps) => [...new Map(steps.map((step) => [nameOf(step.pod), step])).values()];
+
+/** The stored Cluster's pods come first. Those that get a node are `running` when the change is judged. */
+async function rollOut(scheduler, scenario, pods) {
+  const stored = scenario.oldCluster ? workloadOf({ ...scenario, cluster: scenario.oldCluster }).pods : [];
+  const before = await schedule(scheduler, stored);
+  const running = before
+    .filter(({ nodeName }) => nodeName)
+    .map(({ pod, nodeName }) => ({ ...pod, spec: { ...pod.spec, nodeName } }));
+  const waiting = pods.filter((pod) => !running.map(nameOf).includes(nameOf(pod)));
+  return { before, running, after: await schedule(scheduler, waiting) };
+}
 
 async function attempt(controlPlane, scheduler, scenario, { afresh }) {
   const { pods, claims } = workloadOf(scenario);
@@ -96,18 +103,21 @@ async function attempt(controlPlane, scheduler, scenario, { afresh }) {
   const state = [...namespaces, ...(await setUp(controlPlane, objects))];
   const storage = await createAll(controlPlane, provisioned(scenario, claims));
   if (afresh) await scheduler.restart();
-  const { steps, admitted, pending } = await schedule(controlPlane, scheduler, pods.map(inPlaceOfKubelet));
+  const { before, running, after } = await rollOut(scheduler, scenario, pods);
   await tearDown(controlPlane, [...pods, ...state, ...storage]);
+
+  const steps = [...before, ...after];
   const surprise = firstSurprise([...state, ...storage], steps);
   const open = [...state, ...unprovisioned(storage)];
+  const admitted = (some) => lastSteps(some).map(({ pod }) => pod);
   return {
     ...scenario,
-    objects: state,
+    objects: [...state, ...running],
     steps: steps.map(describeStep),
-    pending,
+    pending: lastSteps(after).filter(({ nodeName }) => !nodeName).length,
     surprise: surprise && describeStep(surprise),
-    placeable: canPlace(open, admitted),
-    placeableAtBest: canPlace(atItsBest(open), admitted),
+    placeable: canPlace([...open, ...running], admitted(after)),
+    placeableAtBest: canPlace(atItsBest(open), admitted(steps)),
   };
 }
 

@@ -20,6 +20,8 @@ export class Draft {
   spec = {};
   annotations = {};
   operatorSettings = {};
+  /** The main component's replicas in a stored Cluster, which makes the scenario an update. */
+  storedReplicas;
 
   /** `roomy` is for mixes, which would seldom be schedulable on as few nodes as a lone filter gets. */
   constructor({ seed, random, release, roomy }) {
@@ -128,10 +130,14 @@ export class Draft {
     const definitions = this.components.map(({ spec, runtime, definition }) =>
       componentDefinition(spec.componentDef, { runtime, ...definition }, apiVersion),
     );
+    const manifest = cluster(spec, { apiVersion, namespace: this.namespace, annotations: this.annotations });
+    const oldCluster = this.storedReplicas && structuredClone(manifest);
+    if (oldCluster) oldCluster.spec.componentSpecs[0].replicas = this.storedReplicas;
     return {
       seed: this.seed,
       release: this.release,
-      cluster: cluster(spec, { apiVersion, namespace: this.namespace, annotations: this.annotations }),
+      cluster: manifest,
+      oldCluster,
       kubeblocks: [...operator(this.release, { settings: this.operatorSettings }), ...definitions],
       objects: [...namespaces, ...this.nodes, ...this.objects],
     };

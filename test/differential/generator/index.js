@@ -12,7 +12,7 @@ export const FILTER_NAMES = FILTERS.map(({ name }) => name);
 // The releases that have `schedulingPolicy`, which most filters write.
 const RELEASES = ['0.9.5', '1.0.1', '1.0.2', '1.1.0'];
 
-const accepts = (one, other) => one.onlyWith?.includes(other.name) ?? true;
+const accepts = (one, other) => (one.onlyWith?.includes(other.name) ?? true) && !one.notWith?.includes(other);
 const mixes = (a, b) => a !== b && !(a.group && a.group === b.group) && accepts(a, b) && accepts(b, a);
 
 /** Seeds take the filters in turn, so any run of as many seeds as filters reaches them all. Half add more filters. */

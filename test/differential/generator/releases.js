@@ -1,8 +1,9 @@
-// What the operator adds to a manifest or takes from it, which differs by release.
+// The operator's part: what it adds to a manifest or takes from it in each release, and how it scales.
 import { HOSTNAME, ZONE } from '../../support/objects.js';
 import { amount, COMPONENT, INSTANCE, NODE_SIZE, SHARDING } from './draft.js';
 import { topologyKey } from './neighbours.js';
 import { sometimesApart } from './nodes.js';
+import { VOLUME_FILTERS } from './volumes.js';
 
 function defaultTolerations(draft, { pick, chance, some }) {
   const taint = { key: 'kb-data', value: 'true', effect: 'NoSchedule' };
@@ -77,10 +78,22 @@ function instanceTemplates(draft, { pick, chance, between, some }) {
   spec.instances = [template];
 }
 
+/** The Cluster runs already, with fewer replicas. */
+function scaleOut(draft, { between, chance }) {
+  const { spec } = draft.main;
+  delete draft.main.shards;
+  draft.storedReplicas = between(1, spec.replicas);
+  spec.replicas++;
+  if (chance(0.5)) sometimesApart(draft, 1);
+  else spec.resources.requests.memory = amount('memory', NODE_SIZE.memory * (chance(0.7) ? 0.6 : 0.4));
+}
+
 export const RELEASE_FILTERS = [
   { name: 'default tolerations', narrow: defaultTolerations },
   { name: 'replace or merge', narrow: replaceOrMerge },
   { name: 'legacy affinity', narrow: legacyAffinity, releases: ['0.8.4', '0.9.5'] },
   { name: 'shard selectors', narrow: shardSelectors, group: 'shape' },
   { name: 'instance templates', narrow: instanceTemplates, group: 'shape' },
+  // No claim is bound here when its pod is placed, which a pod that runs would need.
+  { name: 'scale-out', narrow: scaleOut, group: 'shape', notWith: VOLUME_FILTERS },
 ];

@@ -1,0 +1,22 @@
+import t from 'tap';
+import { CONTROL_PLANE } from '../support/control-plane.js';
+import { needing } from '../support/programs.js';
+import { times } from '../support/random.js';
+import { compare, explain } from './compare.js';
+import { FILTER_NAMES, generate } from './generator/index.js';
+import { trials } from './trial.js';
+
+t.test('a seed always gives the same scenario', async (t) => t.same(generate(7), generate(7)));
+
+t.test('kbguard agrees with a real kube-scheduler', await needing([...CONTROL_PLANE, 'kube-scheduler']), async (t) => {
+  const scenarios = times(3 * FILTER_NAMES.length, (i) => generate(i + 1));
+  t.same(new Set(scenarios.flatMap(({ filters }) => filters)), new Set(FILTER_NAMES), 'every filter is reached');
+  let unschedulable = 0;
+  for await (const trial of trials(scenarios)) {
+    const result = compare(trial);
+    t.notOk(result.failed || result.ranOut, `seed ${trial.seed}: ${trial.filters}`, { account: explain(result) });
+    if (trial.pending > 0) unschedulable++;
+  }
+  const share = unschedulable / scenarios.length;
+  t.ok(share > 0.3 && share < 0.7, `about half are unschedulable: ${unschedulable} of ${scenarios.length}`);
+});
