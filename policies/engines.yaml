@@ -156,7 +156,7 @@ engines:
     <<: *elasticsearch
     versions: { below: '7.11' }
     floor: { size: '>1Gi', basis: before 7.11 it takes a fixed 1Gi heap at start, except: [custom-heap] }
-    recommended: { size: 2Gi, basis: its 1Gi heap should be at most half of it }
+    recommended: { size: 2Gi, basis: that is twice its default heap }
   kibana: &kibana
     title: Kibana
     definitions: [kibana]
@@ -169,7 +169,7 @@ engines:
     title: OpenSearch
     definitions: [opensearch-core, opensearch/opensearch]
     floor: { size: '>512Mi', basis: it takes the addon's fixed 512Mi heap at start, except: [custom-heap] }
-    recommended: { size: 1Gi, basis: the addon's 512Mi heap should be at most half of it }
+    recommended: { size: 1Gi, basis: that is twice the addon's default heap }
     heap: { variables: [OPENSEARCH_JAVA_OPTS], preset: -Xms512M -Xmx512M, preTouch: true, maxShare: 0.5 }
     claims: *data
   weaviate:

@@ -21,7 +21,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
     if (role.engine.startup !== 'waits-for-peers' || members < 2 || !startsInOrder(entry, plan)) continue;
     const membersBefore = membersOf(groupsBefore(previous, component));
     if (members <= membersBefore && hasStarted(previous)) continue;
-    const scalesOut = membersBefore > 0 && members > membersBefore;
+    const scalesOut = members > membersBefore && (membersBefore === 1 || (membersBefore > 1 && hasStarted(previous)));
     const path = replicasPath(entry);
     const value = scalesOut ? membersBefore : 1;
     yield {

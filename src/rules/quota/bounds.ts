@@ -10,6 +10,8 @@ export interface Breach {
   bound: 'min' | 'max' | 'ratio';
   resource: string;
   section: Section;
+  /** What is stated, if anything. */
+  amount?: number;
   /** `a memory limit of 8Gi` */
   has: string;
   /** `at most 4Gi` */
@@ -30,7 +32,7 @@ export function breachesOf(item: RangeItem, stated: Record<Section, Amounts>): B
     const amount = stated[section].get(resource);
     const name = `${resource} ${NOUNS[section]}`;
     const has = amount === undefined ? `no ${name}` : `a ${name} of ${formatAmount(resource, amount)}`;
-    if (!breaches.has(resource)) breaches.set(resource, { ...breach, section, has });
+    if (!breaches.has(resource)) breaches.set(resource, { ...breach, section, amount, has });
   };
   for (const [resource, value] of Object.entries(item.max ?? {})) {
     const max = amountOf(resource, value);

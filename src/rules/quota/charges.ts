@@ -57,7 +57,7 @@ function charge(quota: ResourceQuota, key: string, context: RuleContext): Charge
     total,
     added: total - Math.max(held, before),
     shares,
-    doubt: mayRunElsewhere(plan) || shares.some(({ demand }) => scopeIsUnsure(quota, demand.pod)),
+    doubt: mayRunElsewhere(plan) || shares.some(({ demand }) => scopeIsUnsure(quota, demand)),
     format: (amount) => formatAmount(resource, amount),
   };
 }

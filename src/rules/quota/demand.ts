@@ -20,6 +20,8 @@ export interface Demand {
   /** What scopes select by. Only pods and claims can be in a scope. */
   pod?: PodSpec;
   attributesClass?: string;
+  /** The pod may have more than the plan shows. */
+  partial?: boolean;
   /** What the namespace's usage includes of them already, by key. Only claims can tell. */
   held?: (key: string) => number;
 }
@@ -56,7 +58,8 @@ function podDemand(entry: Running, plan: Plan, state: ClusterState): Demand {
     const isRequest = key.startsWith('requests.') && group.resources?.requests?.[name] !== undefined;
     return group.paths.resource(isRequest ? 'requests' : 'limits', name);
   };
-  return { count: podCount(group), noun: 'pod', owner: group.title, each, pathOf, pod };
+  const partial = !entry.component.definition || !group.resources;
+  return { count: podCount(group), noun: 'pod', owner: group.title, each, pathOf, pod, partial };
 }
 
 function claimDemands({ claim, group, existing, fresh, assumed, before }: ClaimUse): Demand[] {

@@ -17,8 +17,8 @@ interface Bounds {
 const statedBy = (pod: PodSpec) => ({ requests: podTotal(pod, 'requests'), limits: podTotal(pod, 'limits') });
 const breachesBy = (container: Container, item: RangeItem) => breachesOf(item, statedBy({ containers: [container] }));
 
-function sentence({ range }: Bounds, who: string, { has, allowed }: Breach, what: string): string {
-  const zero = has.endsWith(' of 0') ? ' (KubeBlocks sets 0 where nothing is given)' : '';
+function sentence({ range }: Bounds, who: string, { amount, has, allowed }: Breach, what: string): string {
+  const zero = amount === 0 ? ' (KubeBlocks sets 0 where nothing is given)' : '';
   return `The LimitRange "${range}" would refuse ${who} for ${has}${zero}: it allows a ${what} ${allowed}.`;
 }
 
@@ -38,6 +38,8 @@ function* ofManifest(entry: Running, pod: PodSpec, bounds: Bounds): Iterable<Fin
       message: sentence(bounds, `the pods of ${group.title}`, breach, isPod ? 'pod' : 'container'),
       fix: `${isPod ? "bring the pod's" : 'set'} ${value ? `${section}.` : ''}${resource} ${target}.`,
       suggestion: value && !isPod ? { path, value } : undefined,
+      // A container that the operator injects has a zero limit, which gives the pod one.
+      doubt: isPod && bound === 'max' && breach.amount === undefined,
       excess: gap * podCount(group),
     };
   }
@@ -116,7 +118,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
     // Kubernetes does not say whose default wins.
     const defaultsVary = forContainers.length > 1 && usesDefaults(entry.group.pod);
     const report = (found: Iterable<Finding>, doubt = false) =>
-      [...found].map((finding) => ({ ...finding, doubt: doubt || unsure || defaultsVary }));
+      [...found].map((finding) => ({ ...finding, doubt: finding.doubt || doubt || unsure || defaultsVary }));
     for (const bounds of forContainers) {
       const own = [...ofManifest(entry, pod, bounds)];
       yield* report(own.length > 0 ? own : ofDefaults(entry, pod, bounds));

@@ -50,7 +50,12 @@ export function inScope(quota: ResourceQuota, { pod, attributesClass }: Pick<Dem
   );
 }
 
-/** A pod that names no PriorityClass gets the cluster's default one, which kbguard does not read. */
-export function scopeIsUnsure(quota: ResourceQuota, pod: PodSpec | undefined): boolean {
-  return Boolean(pod && !pod.priorityClassName && scopesOf(quota).some((scope) => scope.scopeName === 'PriorityClass'));
+/**
+ * A pod that names no PriorityClass gets the cluster's default one, which kbguard does not read. One that looks
+ * best-effort may be sized by a class or a definition that it cannot see.
+ */
+export function scopeIsUnsure(quota: ResourceQuota, { pod, partial }: Pick<Demand, 'pod' | 'partial'>): boolean {
+  const isUnsure = ({ scopeName }: Scope) =>
+    scopeName === 'PriorityClass' ? !pod?.priorityClassName : scopeName === 'BestEffort' && partial;
+  return scopesOf(quota).some(isUnsure);
 }

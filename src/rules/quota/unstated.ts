@@ -47,7 +47,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
             : 'have a LimitRange with defaults added to the namespace, since a Cluster cannot size those containers.',
           excess: lacked.length * podCount(group),
           // A LimitRange that we cannot see may supply the value.
-          doubt: !context.needs('LimitRange', scope) || resourcesUnsure(entry, plan) || scopeIsUnsure(quota, pod),
+          doubt: !context.needs('LimitRange', scope) || resourcesUnsure(entry, plan) || scopeIsUnsure(quota, { pod }),
         };
       }
     }

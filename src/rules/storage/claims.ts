@@ -25,8 +25,11 @@ export const requestOf = (claim: PersistentVolumeClaim) => unitsOf(claim.spec.re
 export const capacityOf = (claim: PersistentVolumeClaim) => unitsOf(claim.status.capacity?.storage);
 export const isBound = (claim: PersistentVolumeClaim) => claim.status.phase === 'Bound';
 export const sizeOf = ({ spec, bytes }: ClaimPlan) => spec.resources?.requests?.storage ?? formatBytes(bytes);
-export const classPathOf = ({ path }: ClaimPlan) =>
-  path.endsWith(']') ? `${path}.spec.storageClassName` : /* v1alpha1's spec.storage has no class */ path;
+/** v1alpha1's `spec.storage` has no field for a class. */
+export const classPathOf = ({ path }: ClaimPlan) => (path.endsWith(']') ? `${path}.spec.storageClassName` : path);
+
+/** With shard templates or flat ordinals, the claims that were found may be those of another group. */
+export const mayBeMismatched = ({ component, group }: ClaimUse) => component.groups.length > 1 && Boolean(group.doubt);
 
 /** How many of its claims still need a volume from its class. */
 export function unboundCount({ fresh, existing }: ClaimUse): number {

@@ -1,6 +1,7 @@
 import type { ClaimPlan } from '../../kubeblocks/plan.js';
 import type { PersistentVolume } from '../../kubernetes/objects.js';
 import { unitsOf } from '../../kubernetes/quantity.js';
+import { requirementsOf, satisfiesAll } from '../../placement/selectors.js';
 import { nearest, nearestFirst } from '../../text/nearest.js';
 import { counted, listed, quoted } from '../../text/phrases.js';
 import { mayRunElsewhere } from '../groups.js';
@@ -8,11 +9,12 @@ import { FREE_VOLUMES } from '../indexes.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 import { awaitedClasses, claimsPhrase, classPathOf, unboundCount, type ClassUse } from './claims.js';
 
-function suits({ spec }: PersistentVolume, claim: ClaimPlan, namespace: string): boolean {
+function suits({ metadata, spec }: PersistentVolume, claim: ClaimPlan, namespace: string): boolean {
   return (
     (spec.claimRef?.namespace ?? namespace) === namespace &&
     unitsOf(spec.capacity?.storage) >= claim.bytes &&
     (spec.volumeMode ?? 'Filesystem') === (claim.spec.volumeMode ?? 'Filesystem') &&
+    satisfiesAll(metadata.labels, requirementsOf(claim.spec.selector ?? {})) &&
     (claim.spec.accessModes ?? []).every((mode) => spec.accessModes?.includes(mode))
   );
 }

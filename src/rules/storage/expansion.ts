@@ -1,7 +1,7 @@
 import { formatBytes } from '../../kubernetes/quantity.js';
 import { about, distinct } from '../groups.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { capacityOf, claimUses, isBound, requestOf, sizeOf, type ClaimUse } from './claims.js';
+import { capacityOf, claimUses, isBound, mayBeMismatched, requestOf, sizeOf, type ClaimUse } from './claims.js';
 
 interface Growth {
   className?: string;
@@ -42,7 +42,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
         fix: `keep the size at ${value}${storageClass ? ', or have allowVolumeExpansion set on the class if its driver can expand' : ''}.`,
         suggestion: { path: claim.sizePath, value },
         excess: claim.bytes - from,
-        doubt: !proven,
+        doubt: !proven || mayBeMismatched(use),
       };
     }
   }

@@ -1,8 +1,11 @@
-import type { StorageClass } from '../../kubernetes/objects.js';
 import { HOSTNAME_LABEL } from '../../kubeblocks/labels.js';
+import type { Plan } from '../../kubeblocks/plan.js';
 import { podCount } from '../../kubeblocks/workloads.js';
+import type { StorageClass } from '../../kubernetes/objects.js';
+import type { LabelSelector } from '../../kubernetes/pod-spec.js';
+import { requirementsOf, satisfiesAll } from '../../placement/selectors.js';
 import type { ClusterState } from '../../state/cluster-state.js';
-import { membersOf } from '../groups.js';
+import { membersOf, runningGroups } from '../groups.js';
 import { NODES_BY_ZONE } from '../indexes.js';
 import type { Rule } from '../rule.js';
 import { awaitedClasses, classPathOf, type ClaimUse } from './claims.js';
@@ -18,22 +21,28 @@ function zoneSizes({ allowedTopologies = [] }: StorageClass, state: ClusterState
     .map(([, nodes]) => nodes.size);
 }
 
-/** The keys of the domains that a group's pods must not share. */
-function keysApart({ component, group }: ClaimUse): string[] {
+/** The keys of the domains that a group's pods must not share with others of the Cluster. */
+function keysApart({ group }: ClaimUse, plan: Plan): string[] {
   const terms = group.pod.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
-  if (component.groups.length === 1 && podCount(group) < 2) return [];
-  return terms.map(({ topologyKey }) => topologyKey);
+  const selectsAnother = (selector: LabelSelector) =>
+    runningGroups(plan).some(
+      ({ group: other }) =>
+        (other !== group || podCount(group) > 1) && satisfiesAll(other.labels, requirementsOf(selector)),
+    );
+  return terms
+    .filter(({ labelSelector }) => labelSelector && selectsAnother(labelSelector))
+    .map(({ topologyKey }) => topologyKey);
 }
 
 export const immediateBinding: Rule = {
   id: 'storage/immediate-binding',
   action: 'warn',
   *check(context) {
-    const { state } = context;
+    const { plan, state } = context;
     for (const { claim, uses } of awaitedClasses(context)) {
       const { storageClass, className } = claim;
       if (storageClass?.volumeBindingMode !== 'Immediate') continue;
-      const apart = uses.filter((use) => keysApart(use).length > 0);
+      const apart = uses.filter((use) => keysApart(use, plan).length > 0);
       const reach = apart.length > 0 && reachOf(storageClass, state);
       if (!reach || (reach === 'zone' && !context.needs('Node'))) continue;
       const zones = zoneSizes(storageClass, state);
@@ -41,7 +50,7 @@ export const immediateBinding: Rule = {
       const atRisk = (use: ClaimUse) =>
         reach === 'node' ||
         (zones.length > 1 &&
-          keysApart(use).some(
+          keysApart(use, plan).some(
             (key) => key !== HOSTNAME_LABEL || Math.min(...zones) < membersOf(use.component.groups, use.group),
           ));
       const use = apart.find(atRisk);

@@ -1,7 +1,7 @@
 import { formatBytes } from '../../kubernetes/quantity.js';
 import { about, distinct } from '../groups.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { capacityOf, claimUses, requestOf, sizeOf } from './claims.js';
+import { capacityOf, claimUses, mayBeMismatched, requestOf, sizeOf } from './claims.js';
 
 function* findings(context: RuleContext): Iterable<Finding> {
   const { plan, previous } = context;
@@ -27,7 +27,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
       fix: `set the size to ${value}. For smaller volumes, move the data to a new Cluster.`,
       suggestion: { path: claim.sizePath, value },
       excess: size - claim.bytes,
-      doubt: ignored || !live || !plan.release.certain,
+      doubt: ignored || !live || !plan.release.certain || mayBeMismatched(use),
     };
   }
 }

@@ -101,7 +101,7 @@ table(t, 'quota/limit-range', [
     title: 'a pod with no limit',
     manifest: requestOnly,
     objects: on(range('Pod', { max: { memory: '8Gi' } })),
-    deny: /no memory limit/,
+    warn: /no memory limit/,
   },
   {
     title: 'a large claim',

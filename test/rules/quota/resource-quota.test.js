@@ -126,6 +126,12 @@ table(t, 'quota', [
     objects: on(quota({ pods: '0' }, { scopes: ['BestEffort'] })),
     deny: /pods/,
   },
+  {
+    title: 'unless an unknown definition sizes the pod',
+    manifest: clusterOf({ componentDef: 'acme', resources: {} }),
+    objects: on(quota({ pods: '0' }, { scopes: ['BestEffort'] })),
+    warn: /pods/,
+  },
   { title: 'a priority that it lacks', manifest: three, objects: on(tight(selecting('In', ['high']))) },
   {
     title: 'one that a default class may give it',

@@ -1,7 +1,7 @@
 import t from 'tap';
 import { boundClaim, on, RUNNING, withClaim } from '../../support/databases.js';
 import { table } from '../../support/judging.js';
-import { clusterOf, platform, sized, storageClass } from '../../support/objects.js';
+import { claim, cluster, clusterOf, component, platform, sized, storageClass } from '../../support/objects.js';
 
 const resized = (from, to, ...objects) => ({
   old: withClaim(from, {}, {}, RUNNING),
@@ -9,6 +9,10 @@ const resized = (from, to, ...objects) => ({
   objects: on(...objects),
 });
 const claimsUnknown = { knowledge: { PersistentVolumeClaim: 'unknown' } };
+const sharded = (size) =>
+  cluster({
+    shardings: [{ name: 'main', shards: 1, template: component({ volumeClaimTemplates: [claim('data', size)] }) }],
+  });
 const failedExpansion = boundClaim(0, { request: '900Gi', capacity: '20Gi' });
 
 table(t, 'storage/shrink', [
@@ -36,6 +40,24 @@ table(t, 'storage/shrink', [
     ...resized('10Gi', '12Gi', boundClaim(0, { request: '10Gi', capacity: '20Gi' })),
   },
   { title: 'before any claim exists', ...resized('20Gi', '10Gi') },
+  {
+    title: "an instance template's own volume",
+    old: clusterOf({ instances: [{ name: 'big', volumeClaimTemplates: [claim('data', '50Gi')] }] }),
+    manifest: clusterOf({ instances: [{ name: 'big', volumeClaimTemplates: [claim('data', '30Gi')] }] }),
+    objects: on(boundClaim('big-0', { request: '50Gi' })),
+    deny: /instances\[0\].volumeClaimTemplates\[0\].*hold 50Gi/,
+  },
+  {
+    title: "a shard's volume",
+    old: sharded('20Gi'),
+    manifest: sharded('10Gi'),
+    objects: on(
+      boundClaim('x7z-0', {
+        labels: { 'app.kubernetes.io/instance': 'db', 'apps.kubeblocks.io/component-name': 'main-x7z' },
+      }),
+    ),
+    deny: /shardings\[0\].template.*hold 20Gi/,
+  },
   {
     title: '1.1 leaves claims alone',
     ...resized('20Gi', '10Gi', boundClaim(), ...platform('1.1.0')),
