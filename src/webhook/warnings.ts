@@ -20,11 +20,11 @@ function findingLine(subject: string, { path, message, rule, fix }: JudgedFindin
 function describeSkipped(skipped: Skipped[]): string {
   const rulesByReason = new Map<string, Set<string>>();
   for (const { rule, reason } of skipped) rulesByReason.set(reason, (rulesByReason.get(reason) ?? new Set()).add(rule));
-  return [...rulesByReason].map(([reason, rules]) => `${listed([...rules], 'and', 3)} (${reason})`).join('; ');
+  return [...rulesByReason].map(([reason, rules]) => `${reason} (skipped ${listed([...rules], 'and', 1)})`).join('; ');
 }
 
 function uncheckedLine(subject: string, { outcome, skipped, reason }: Decision): string | undefined {
-  if (skipped.length > 0) return `${subject} was not fully checked. kbguard skipped ${describeSkipped(skipped)}.`;
+  if (skipped.length > 0) return `${subject} was not fully checked: ${describeSkipped(skipped)}.`;
   return outcome === 'degraded' ? `${subject} was admitted without being checked: ${reason}.` : undefined;
 }
 

@@ -106,7 +106,7 @@ t.test('the time budget leaves more than the second by which the timeout was rou
   t.strictSame([undefined, 'soon', '-1s', ['1s', '2s']].map(timeBudget), [8500, 8500, 8500, 8500]);
 });
 
-t.test('a rule that throws is skipped, the others count, and what it threw is shown nowhere', async (t) => {
+t.test('a rule that throws is skipped, the others count, and its message is not recorded', async (t) => {
   const { review, status, logs } = injectedApp();
   const { state } = status.grounds;
   const knows = state.knowledge.bind(state);

@@ -15,6 +15,7 @@ import { ROOT } from '../support/programs.js';
 import { callHttps, reviewOf, startWebhook } from '../support/webhook.js';
 
 const STATE = ['--state', join(ROOT, 'examples/state')];
+const JSON_BODY = { 'content-type': 'application/json' };
 const faulty = clusterOf({ resources: sized('512m') });
 
 /** Node options under which an import of the Kubernetes client fails. */
@@ -48,6 +49,17 @@ t.test('a server on files, which never loads the Kubernetes client', async (t) =
     }
   });
 
+  await t.test('goes on answering while nothing reads its log', async (t) => {
+    webhook.child.stderr.pause();
+    // Together these lines are several times what a pipe holds.
+    const user = 'x'.repeat(4000);
+    for (let count = 0; count < 150; count++) await webhook.review(faulty, { user });
+    webhook.child.stderr.resume();
+    await t.resolves(
+      eventually('the backlog', () => webhook.logs().filter((line) => line.user === user).length === 150),
+    );
+  });
+
   await t.test('takes up a new configuration and a new certificate', async (t) => {
     const { ca, cert, key } = await makeCertificates({ hosts: ['127.0.0.1'], now: Date.now() - 86_400_000 });
     writeFileSync(webhook.files.cert, cert);
@@ -65,7 +77,7 @@ t.test('a server on files, which never loads the Kubernetes client', async (t) =
 
 /** Sends a review's headers, and waits until the server has taken them. `finish` sends the body. */
 async function beginReview({ url, ca }) {
-  const headers = { 'content-type': 'application/json', expect: '100-continue' };
+  const headers = { ...JSON_BODY, expect: '100-continue' };
   const call = request(`${url}/validate`, { method: 'POST', headers, agent: new Agent({ keepAlive: true, ca }) });
   await once(call, 'continue');
   return { finish: async () => (await once(call.end(JSON.stringify(reviewOf(faulty))), 'response'))[0] };
@@ -86,27 +98,23 @@ t.test('a draining server answers every request that it accepts', async (t) => {
   const webhook = await startWebhook([...STATE, '--shutdown-delay=1']);
   const slow = await beginReview(webhook);
   const answered = [];
-  const failures = new Set();
+  const agent = new Agent({ keepAlive: true, ca: webhook.ca });
+  /** Sends reviews until one fails, and says whether the server had taken that one's connection. */
   async function keepReviewing() {
     for (let count = 0; count < 20_000; count++) {
+      const call = request(`${webhook.url}/validate`, { method: 'POST', headers: JSON_BODY, agent });
       try {
-        answered.push((await webhook.review(faulty)).uid);
-      } catch (error) {
-        return failures.add(error);
+        const [reply] = await once(call.end(JSON.stringify(reviewOf(faulty))), 'response');
+        answered.push((await json(reply)).response.uid);
+      } catch {
+        return call.socket.authorized ? 'dropped' : 'not accepted';
       }
     }
   }
   const load = Promise.all(Array.from({ length: 4 }, keepReviewing));
   await eventually('some load', () => answered.length > 20);
   webhook.child.kill('SIGTERM');
-  await load;
-  // The kernel resets a connection that was still in its queue when the port closed, before any TLS handshake.
-  const wasNotAccepted = ({ code, message }) =>
-    code === 'ECONNREFUSED' || /before secure TLS|(read|connect) ECONNRESET/.test(message);
-  t.same(
-    [...failures].filter((error) => !wasNotAccepted(error)),
-    [],
-  );
+  t.same(await load, Array(4).fill('not accepted'));
 
   const reply = await slow.finish();
   t.equal(reply.headers.connection, 'close');

@@ -60,7 +60,7 @@ t.test('when warnings overflow, each rule is still heard, and the rest are count
   const warnings = warningsOf(decision([...repeats, finding({ rule: 'storage/nfs' })], { skipped }));
   t.match(warnings[1], 'storage/nfs');
   t.match(warnings.at(-2), `Cluster shop/db: ${201 - (warnings.length - 2)} more warnings did not fit`);
-  t.match(warnings.at(-1), 'quota/exceeded (ResourceQuota is stale)');
+  t.match(warnings.at(-1), 'ResourceQuota is stale (skipped quota/exceeded)');
 });
 
 t.test('whatever the findings hold, the API server drops and cuts no warning', async (t) => {
