@@ -11,8 +11,9 @@ interface SnapshotOptions {
 }
 
 const EXAMPLES = `
-By default a snapshot holds the cluster-scoped kinds, the operator's settings and
-the Cluster and OpsRequest schemas. It holds no Secret, and env values are hashed.
+By default a snapshot holds the cluster-scoped kinds, the operator's settings
+and the Cluster and OpsRequest schemas. It holds no Secret, and env values that
+no rule reads are hashed.
 
 Examples:
   kbguard snapshot > state.json

@@ -10,33 +10,21 @@ import { CRDS_IN_STATE, type Selection } from './selections.js';
 const CRD = 'CustomResourceDefinition';
 
 /** One CRD, without its schemas. It is a part of the state only if rules read it. */
-export class CrdFeed implements Feed {
-  readonly part: Selection;
-  readonly holder = new CrdHolder(false);
-  onChange?: () => void;
-  readonly #reflector: Reflector;
+export class CrdFeed extends Reflector {
+  readonly holder: CrdHolder;
+  /** Set by the feed of the kind that it defines. */
+  notify?: () => void;
 
   constructor(context: FeedContext, name: string) {
-    this.part = { kind: CRD, name };
-    this.#reflector = new Reflector(context, this.part, this.holder, () => {
-      this.onChange?.();
+    const holder = new CrdHolder(false);
+    super(context, { kind: CRD, name }, holder, () => {
+      this.notify?.();
       if (!CRDS_IN_STATE.includes(name)) return;
-      if (this.holder.crd) context.state.put(CRD, this.holder.crd);
+      if (holder.crd) context.state.put(CRD, holder.crd);
       else context.state.delete(CRD, name);
       context.update(this);
     });
-  }
-
-  get health(): Health {
-    return this.#reflector.health;
-  }
-
-  get heardAt(): number {
-    return this.#reflector.heardAt;
-  }
-
-  stop(): void {
-    this.#reflector.stop();
+    this.holder = holder;
   }
 }
 
@@ -55,7 +43,7 @@ export class CustomFeed implements Feed {
     private readonly crd: CrdFeed,
   ) {
     this.part = { kind };
-    crd.onChange = () => this.#follow();
+    crd.notify = () => this.#follow();
   }
 
   get health(): Health {

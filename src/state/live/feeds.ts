@@ -22,42 +22,21 @@ export interface FeedContext extends ReflectorContext {
 }
 
 /** A selection of a built-in kind. */
-export class PlainFeed implements Feed {
-  readonly mirror: Mirror;
-  readonly #reflector: Reflector;
-
-  constructor(
-    context: FeedContext,
-    readonly part: Selection,
-    onChange?: () => void,
-  ) {
-    this.mirror = new Mirror(context.state, part);
-    this.#reflector = new Reflector(context, part, this.mirror, () => {
-      onChange?.();
-      context.update(this);
-    });
-  }
-
-  get health(): Health {
-    return this.#reflector.health;
-  }
-
-  get heardAt(): number {
-    return this.#reflector.heardAt;
-  }
-
-  stop(): void {
-    this.#reflector.stop();
-  }
+export function plainFeed(context: FeedContext, selection: Selection, onChange?: () => void): Feed {
+  const feed: Feed = new Reflector(context, selection, new Mirror(context.state, selection), () => {
+    onChange?.();
+    context.update(feed);
+  });
+  return feed;
 }
 
 /** The operators' Deployments in a namespace. It starts and retires feeds of the ConfigMaps that they name. */
 export function operatorFeed(context: FeedContext, namespace: string): Feed {
-  const settings = new Map<string | undefined, PlainFeed>();
-  return new PlainFeed(context, { kind: 'Deployment', namespace }, () => {
+  const settings = new Map<string | undefined, Feed>();
+  return plainFeed(context, { kind: 'Deployment', namespace }, () => {
     const named = operatorSettings(context.state, namespace);
     for (const selection of named.filter(({ name }) => !settings.has(name))) {
-      const feed = new PlainFeed(context, selection);
+      const feed = plainFeed(context, selection);
       settings.set(selection.name, feed);
       context.update(feed);
     }
@@ -65,7 +44,7 @@ export function operatorFeed(context: FeedContext, namespace: string): Feed {
       if (named.some((selection) => selection.name === name)) continue;
       settings.delete(name);
       context.retire(feed);
-      feed.mirror.clear();
+      new Mirror(context.state, feed.part).clear();
     }
   });
 }

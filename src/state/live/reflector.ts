@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../errors.js';
-import { ApiError, FORBIDDEN, GONE, hasStatus, list, watch, type Sink, type WatchEvent } from './api.js';
+import { ApiError, FORBIDDEN, GONE, hasStatus, list, NOT_FOUND, watch, type Sink, type WatchEvent } from './api.js';
 import type { Connection } from './connection.js';
 import type { Selection } from './selections.js';
 
@@ -23,6 +23,9 @@ export type Timing = typeof TIMING;
 
 /** A watch that the server ends sooner than this, with no event, has not worked. */
 const SHORTEST_WATCH_MS = 500;
+
+/** A new CRD answers 404 for some seconds before it is served, which is not worth reporting. */
+const QUIET_RETRIES = 6;
 
 export interface Health {
   /** `pending` lasts from the start until the first success or failure. */
@@ -53,7 +56,7 @@ export class Reflector {
   /** `onChange` is called after each change of the sink or of `health`, and after each failure. */
   constructor(
     private readonly context: ReflectorContext,
-    readonly selection: Selection,
+    readonly part: Selection,
     private readonly sink: Sink,
     private readonly onChange: () => void,
   ) {
@@ -83,7 +86,7 @@ export class Reflector {
     const late = () => this.#report({ status: 'stale', reason: `listing again takes more than ${timing.relist} s` });
     const timer = this.health.status === 'known' ? setTimeout(late, timing.relist * 1000) : undefined;
     try {
-      this.#resourceVersion = await list(connection, this.selection, this.sink, this.#stopped.signal);
+      this.#resourceVersion = await list(connection, this.part, this.sink, this.#stopped.signal);
     } finally {
       clearTimeout(timer);
     }
@@ -108,7 +111,7 @@ export class Reflector {
     this.#stopped.signal.addEventListener('abort', stop);
     try {
       this.#stopped.signal.throwIfAborted();
-      await watch(connection, this.selection, {
+      await watch(connection, this.part, {
         resourceVersion,
         timeoutSeconds,
         signal: ended.signal,
@@ -146,7 +149,9 @@ export class Reflector {
       this.#worked = false;
       if (routine) return;
     }
-    this.#report({ status: hasStatus(error, FORBIDDEN) ? 'forbidden' : 'stale', reason: messageOf(error) });
+    const starting = this.health.status === 'pending' && hasStatus(error, NOT_FOUND) && this.#failures < QUIET_RETRIES;
+    if (!starting)
+      this.#report({ status: hasStatus(error, FORBIDDEN) ? 'forbidden' : 'stale', reason: messageOf(error) });
     const { firstRetry, longestRetry } = this.context.timing;
     const seconds = Math.min(firstRetry * 2 ** this.#failures++, longestRetry) * (0.5 + Math.random() / 2);
     await sleep(seconds * 1000, undefined, { signal: this.#stopped.signal }).catch(() => undefined);

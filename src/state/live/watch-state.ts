@@ -4,7 +4,7 @@ import type { Kind } from '../kinds.js';
 import { serverVersion } from './api.js';
 import type { Connection } from './connection.js';
 import { CrdFeed, CustomFeed } from './custom-feeds.js';
-import { operatorFeed, PlainFeed, type Feed, type FeedContext } from './feeds.js';
+import { operatorFeed, plainFeed, type Feed, type FeedContext } from './feeds.js';
 import { HealthLog, type Logger } from './health-log.js';
 import { TIMING, type Health, type Timing } from './reflector.js';
 import { ALL_KINDS, AUTOSCALER_STATUS, crdNameOf, CRDS_IN_STATE, describe, isCustom, isPicked } from './selections.js';
@@ -34,20 +34,20 @@ function startFeeds(context: FeedContext, operatorNamespaces: readonly string[])
   const crds = new Map(CRDS_IN_STATE.map((name) => [name, new CrdFeed(context, name)]));
   const crdOf = (kind: Kind) => crds.get(crdNameOf(kind)) ?? new CrdFeed(context, crdNameOf(kind));
   const feedOf = (kind: Kind) =>
-    isCustom(kind) ? new CustomFeed(context, kind, crdOf(kind)) : new PlainFeed(context, { kind });
+    isCustom(kind) ? new CustomFeed(context, kind, crdOf(kind)) : plainFeed(context, { kind });
   return [
     ...ALL_KINDS.filter((kind) => !isPicked(kind)).map(feedOf),
     ...crds.values(),
     ...[...new Set(operatorNamespaces)].map((namespace) => operatorFeed(context, namespace)),
-    new PlainFeed(context, AUTOSCALER_STATUS),
+    plainFeed(context, AUTOSCALER_STATUS),
   ];
 }
 
 class Watcher {
   readonly state = new ClusterState();
   readonly ready: Promise<void>;
-  /** Each feed, with the status that the state last took from it. */
-  readonly #feeds = new Map<Feed, Health['status']>();
+  /** Each feed, with the health that the state last took from it. */
+  readonly #feeds = new Map<Feed, Health>();
   readonly #log: HealthLog;
   readonly #stopped = new AbortController();
   readonly #readyTimer: NodeJS.Timeout;
@@ -93,13 +93,13 @@ class Watcher {
   #update(feed: Feed): void {
     const { part, health } = feed;
     const before = this.#feeds.get(feed);
-    if (health.status === before) return;
-    this.#feeds.set(feed, health.status);
+    if (health.status === before?.status && health.reason === before.reason) return;
+    this.#feeds.set(feed, health);
     this.state.mark(part.kind, health.status === 'pending' ? 'stale' : health.status, part);
     this.#log.note(describe(part), health);
     // An upgraded API server has been restarted, which every watch notices; any one of them will do.
-    if (part.kind === 'Namespace' && before === 'stale') this.#askVersion();
-    if ([...this.#feeds.values()].every((status) => status === 'known' || status === 'forbidden')) {
+    if (part.kind === 'Namespace' && before?.reason && health.status === 'known') this.#askVersion();
+    if ([...this.#feeds.values()].every(({ status }) => status === 'known' || status === 'forbidden')) {
       clearTimeout(this.#readyTimer);
       void this.#versionAsked.then(this.#becomeReady);
     }
@@ -113,7 +113,7 @@ class Watcher {
 
   #stopWaiting(seconds: number): void {
     const late: Health = { status: 'stale', reason: `not listed within ${seconds} s of the start` };
-    for (const [{ part }, status] of this.#feeds) if (status === 'pending') this.#log.note(describe(part), late);
+    for (const [{ part }, { status }] of this.#feeds) if (status === 'pending') this.#log.note(describe(part), late);
     this.#becomeReady();
   }
 

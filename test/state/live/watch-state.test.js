@@ -110,15 +110,14 @@ t.test('live state', { timeout: 240_000, ...(await needing(CONTROL_PLANE)) }, as
   });
 
   await t.test('CRDs come, change and go', async (t) => {
-    let gate;
+    let letList;
+    const gate = new Promise((resolve) => (letList = resolve));
     const { state, becomes, verdict } = await watching(t, {
       onRequest: (path) => (path.includes('/componentdefinitions?') ? gate : undefined),
     });
     const held = () => state.get('ComponentDefinition', 'redis-7-1.0.2');
     t.notOk(verdict(clusterOf()).allowed, 'without its CRD, a definition is missing');
 
-    let letList;
-    gate = new Promise((resolve) => (letList = resolve));
     await installCrds(controlPlane, [crd('ComponentDefinition', { versions: ['v1alpha1'] })]);
     await becomes('ComponentDefinition', 'stale');
     await add(componentDefinition(undefined, {}, V1ALPHA1));
