@@ -2,7 +2,6 @@ import type { Config } from '../config/config.js';
 import { operatorsIn } from '../kubeblocks/operators.js';
 import { SHARD_INDEXES } from '../kubeblocks/shard-names.js';
 import { warmPlacement } from '../placement/warm.js';
-import { warmPlacement } from '../placement/warm.js';
 import { RULE_INDEXES } from '../rules/indexes.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import type { Kind } from '../state/kinds.js';
