@@ -10,6 +10,5 @@ import type { Kind } from '../state/kinds.js';
 export function warmUp(state: ClusterState, config: Config): void {
   operatorsIn(state, config);
   warmPlacement(state);
-  warmPlacement(state);
   for (const index of [...SHARD_INDEXES, ...RULE_INDEXES]) state.index<Kind, unknown>(index);
 }
