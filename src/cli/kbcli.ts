@@ -11,12 +11,17 @@ function causeOf(error: ExecFileException | null, stderr: string): string {
   return `"kbcli version" failed (${stderr.trim().split('\n').at(-1) || `status ${error.code}`})`;
 }
 
+function versionOf(program: string, output: string): string | undefined {
+  return new RegExp(`^${program}:\\s*(\\S+)`, 'm').exec(output)?.[1];
+}
+
 /** Asks the kbcli on PATH. Its own version counts even if it then fails to reach a cluster. */
-export function installedKbcliVersion(): Promise<string> {
+export function askKbcli(): Promise<{ kbcliVersion: string; kubeblocksVersion?: string }> {
   return new Promise((resolve, reject) => {
     execFile('kbcli', ['version'], { timeout: PATIENCE_SECONDS * 1000 }, (error, stdout, stderr) => {
-      const version = /^kbcli:\s*(\S+)/m.exec(stdout)?.[1];
-      if (version && parseVersion(version)) return resolve(version);
+      const version = versionOf('kbcli', stdout);
+      const kubeblocksVersion = parseVersion(versionOf('KubeBlocks', stdout))?.text;
+      if (version && parseVersion(version)) return resolve({ kbcliVersion: version, kubeblocksVersion });
       const cause = version ? `kbcli calls itself "${version}", which is no release` : causeOf(error, stderr);
       reject(new InputError(`--kbcli-version auto: ${cause}. Give the version instead, as in --kbcli-version 1.0.2`));
     }).stdin?.end();

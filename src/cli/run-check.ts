@@ -1,6 +1,6 @@
 import { loadConfig } from '../config/load.js';
 import { InputError } from '../errors.js';
-import { judgeManifests } from '../manifests/judge-manifests.js';
+import { judgeManifests, type Circumstances } from '../manifests/judge-manifests.js';
 import { MANIFEST_FILE_BYTES } from '../manifests/limits.js';
 import { readDocuments } from '../manifests/read.js';
 import { STANDARD_INPUT } from '../manifests/text.js';
@@ -9,8 +9,12 @@ import { finish, stateFor } from './judging.js';
 
 const NOTHING_TO_CHECK = 'found no KubeBlocks Cluster or OpsRequest to check. If that is expected, pass --allow-empty.';
 
-async function kbcliVersionOf({ kbcliVersion }: CheckOptions): Promise<string | undefined> {
-  return kbcliVersion === 'auto' ? (await import('./kbcli.js')).installedKbcliVersion() : kbcliVersion;
+async function versionsOf({ kbcliVersion, kubeblocksVersion, state, live }: CheckOptions): Promise<Circumstances> {
+  if (kbcliVersion !== 'auto') return { kbcliVersion, kubeblocksVersion };
+  const told = await (await import('./kbcli.js')).askKbcli();
+  // The cluster that kbcli sees need not be the one that the state describes.
+  const fallback = (state ?? live) ? undefined : told.kubeblocksVersion;
+  return { kbcliVersion: told.kbcliVersion, kubeblocksVersion: kubeblocksVersion ?? fallback };
 }
 
 export async function runCheck(paths: string[], options: CheckOptions): Promise<void> {
@@ -18,12 +22,12 @@ export async function runCheck(paths: string[], options: CheckOptions): Promise<
     throw new InputError('standard input (-) can give only one of the manifests, the state and the configuration.');
   }
   const config = await loadConfig(options.config);
-  const kbcliVersion = await kbcliVersionOf(options);
+  const versions = await versionsOf(options);
   const { state, contextNamespace } = await stateFor(options, config, { schemas: true });
   const input = await readDocuments(paths, MANIFEST_FILE_BYTES);
 
-  const { namespace = contextNamespace, kubeblocksVersion } = options;
-  const outcome = await judgeManifests(input.documents, state, config, { namespace, kbcliVersion, kubeblocksVersion });
+  const namespace = options.namespace ?? contextNamespace;
+  const outcome = await judgeManifests(input.documents, state, config, { namespace, ...versions });
   const errors = [...input.errors, ...outcome.errors];
   if (outcome.results.length + errors.length === 0 && !options.allowEmpty)
     errors.push(new InputError(NOTHING_TO_CHECK));

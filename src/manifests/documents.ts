@@ -12,6 +12,8 @@ export interface Document<Value = unknown> {
   value: Value;
   /** The line of a field or, if it is not written, of its nearest written ancestor. */
   lineOf(steps?: readonly Step[]): number;
+  /** What is written on one of its lines. */
+  textOf: (line: number) => string;
 }
 
 /** One document's text. Each is parsed alone, as kubectl does, so that a broken one does not hide the others. */
@@ -46,8 +48,8 @@ function splitJsonObjects(text: string): string[] {
 
 function partsOf(text: string): Part[] {
   let nextLine = 1;
-  const texts = text.replace(DIRECTIVE, '').split(YAML_BOUNDARY).flatMap(splitJsonObjects);
-  return texts.map((part) => {
+  const texts = /^(?:---|\.\.\.)/m.test(text) ? text.replace(DIRECTIVE, '').split(YAML_BOUNDARY) : [text];
+  return texts.flatMap(splitJsonObjects).map((part) => {
     const firstLine = nextLine;
     nextLine += countLines(part);
     return { text: part, firstLine };
@@ -119,9 +121,11 @@ function documentsOf(file: string, part: Part, values: unknown[]): Document[] {
     }
     return line;
   };
+  let written: string[] | undefined;
+  const textOf = (line: number) => (written ??= part.text.split('\n'))[line - part.firstLine] ?? '';
   return values.flatMap((value, index) => {
     const lineOf = (steps: readonly Step[] = []) => (steps.length > 0 && lineIn(index, steps)) || startOf(part);
-    return value === null || value === undefined ? [] : [{ file, value, lineOf }];
+    return value === null || value === undefined ? [] : [{ file, value, lineOf, textOf }];
   });
 }
 

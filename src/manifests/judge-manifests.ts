@@ -2,7 +2,7 @@ import type { Config } from '../config/config.js';
 import { judge } from '../engine/judge.js';
 import { isJudged } from '../engine/judged-kinds.js';
 import type { Review } from '../engine/verdict.js';
-import type { InputError } from '../errors.js';
+import { InputError, messageOf } from '../errors.js';
 import { isRecord } from '../kubernetes/shape.js';
 import { resultOf, type Outcome, type Result } from '../reports/report.js';
 import type { ClusterState } from '../state/cluster-state.js';
@@ -60,15 +60,24 @@ export async function judgeManifests(
     }
   }
 
+  const passedOver = entries.length - judged.length - errors.length;
+
   const results: Result[] = [];
   for (const manifest of judged) {
-    const review = await reviewOf(manifest, state, namespace);
-    results.push(resultOf(judge({ ...review, ...versions }, state, config), manifest));
+    try {
+      const review = await reviewOf(manifest, state, namespace);
+      results.push(resultOf(judge({ ...versions, ...review }, state, config), manifest));
+    } catch (error) {
+      // A state with a broken CRD can cause this. It must not hide the other results.
+      errors.push(
+        new InputError(`this object could not be judged: ${messageOf(error)}`, manifest.file, manifest.lineOf()),
+      );
+    }
   }
   return {
     results,
     errors,
-    passedOver: entries.length - judged.length - errors.length,
+    passedOver,
     assumedNamespace: given ? 0 : judged.filter((manifest) => !identityOf(manifest).namespace).length,
   };
 }

@@ -1,5 +1,6 @@
 import { isRecord } from '../kubernetes/shape.js';
 import type { Document } from './documents.js';
+import { NESTING_DEPTH } from './limits.js';
 import type { Step } from './paths.js';
 
 export type Manifest = Document<Record<string, unknown>>;
@@ -12,7 +13,7 @@ export function isManifest(document: Document): document is Manifest {
 export function entriesOf(parent: Document, steps: Step[], entries: unknown[]): Document[] {
   return entries.flatMap((value, index) => {
     const lineOf = (rest: readonly Step[] = []) => parent.lineOf([...steps, index, ...rest]);
-    return value === null ? [] : [{ file: parent.file, value, lineOf }];
+    return value === null ? [] : [{ file: parent.file, value, lineOf, textOf: parent.textOf }];
   });
 }
 
@@ -22,13 +23,18 @@ export function isList({ kind, items }: Record<string, unknown>): boolean {
 
 /** The document itself, or what it holds if it is a `List`, a `NodeList` or the like, or a bare array. */
 export function unwrapLists(document: Document): Document[] {
+  return unwrap(document, 0);
+}
+
+function unwrap(document: Document, depth: number): Document[] {
   const { value } = document;
-  if (Array.isArray(value)) return entriesOf(document, [], value).flatMap(unwrapLists);
+  const within = (steps: Step[], items: unknown[]) =>
+    entriesOf(document, steps, items).flatMap((entry) => unwrap(entry, depth + 1));
+  if (depth > NESTING_DEPTH) return [document];
+  if (Array.isArray(value)) return within([], value);
   if (!isRecord(value) || !isList(value)) return [document];
   // The API server leaves the type out of a typed list's items.
   const type = value.kind !== 'List' && { apiVersion: value.apiVersion, kind: String(value.kind).slice(0, -4) };
-  const items = ((value.items ?? []) as unknown[]).map((item) =>
-    type && isRecord(item) ? { ...type, ...item } : item,
-  );
-  return entriesOf(document, ['items'], items).flatMap(unwrapLists);
+  const typed = (item: unknown) => (type && isRecord(item) ? { ...type, ...item } : item);
+  return within(['items'], ((value.items ?? []) as unknown[]).map(typed));
 }

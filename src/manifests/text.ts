@@ -49,7 +49,7 @@ function decode(bytes: Buffer): string {
 export async function readText(file: string, limit: number): Promise<string> {
   try {
     let text = decode(await readBytes(file, limit));
-    if (text.includes('\r')) text = text.replace(/\r+\n|\r/g, '\n');
+    if (text.includes('\r')) text = text.replace(/\r{1,2}\n|\r/g, '\n');
     if (text.includes('\0')) throw new InputError('this is not a text file in UTF-8 or UTF-16.', file);
     return text.includes('\uFEFF') ? text.replace(/^\uFEFF+/gm, '') : text;
   } catch (error) {

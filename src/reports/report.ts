@@ -7,6 +7,8 @@ import type { RuleId } from '../rules/rule.js';
 
 export interface PlacedFinding extends JudgedFinding {
   line?: number;
+  /** Where the text of that line starts, and one past where it ends. Only SARIF asks, and JSON leaves it out. */
+  columns?: () => [number, number];
 }
 
 export interface Result extends Pick<Verdict, 'kind' | 'namespace' | 'name' | 'allowed'> {
@@ -34,6 +36,10 @@ export interface Report extends Outcome {
   failOn: 'deny' | 'warn' | 'never';
 }
 
+function columnsOf(text: string): [number, number] {
+  return [Math.max(0, text.search(/\S/)) + 1, text.trimEnd().length + 1];
+}
+
 export function resultOf({ kind, namespace, name, allowed, findings, skipped }: Verdict, source?: Document): Result {
   return {
     file: source?.file,
@@ -42,7 +48,9 @@ export function resultOf({ kind, namespace, name, allowed, findings, skipped }: 
     name,
     allowed,
     findings: findings.map(({ rule, action, path, ...rest }) => {
-      return { rule, action, path, line: source?.lineOf(stepsOf(path)), ...rest };
+      if (!source) return { rule, action, path, ...rest };
+      const line = source.lineOf(stepsOf(path));
+      return { rule, action, path, line, columns: () => columnsOf(source.textOf(line)), ...rest };
     }),
     skipped: skipped.map(({ rule, reason }) => ({ rule, reason })),
   };

@@ -28,9 +28,10 @@ function descriptorOf(id: string): object {
   };
 }
 
-function physicalLocation(path: string, line = 1): object {
+function physicalLocation(path: string, { line = 1, columns }: Pick<PlacedFinding, 'line' | 'columns'>): object {
+  const [startColumn, endColumn] = columns?.() ?? [];
   const uri = path.split('/').map(encodeURIComponent).join('/');
-  return { artifactLocation: { uri }, region: { startLine: line, endLine: line } };
+  return { artifactLocation: { uri }, region: { startLine: line, startColumn, endLine: line, endColumn } };
 }
 
 function resultOf(result: Result, finding: PlacedFinding, ruleIndex: number, contact?: string): object {
@@ -42,7 +43,7 @@ function resultOf(result: Result, finding: PlacedFinding, ruleIndex: number, con
     ruleIndex,
     level: LEVELS[finding.action],
     message: messageOf(detailOf(result, finding, contact)),
-    locations: [{ physicalLocation: physicalLocation(path, finding.line), logicalLocations }],
+    locations: [{ physicalLocation: physicalLocation(path, finding), logicalLocations }],
     suppressions: finding.waived && [{ kind: 'external', justification: finding.waived.reason }],
   };
 }
@@ -51,7 +52,7 @@ export function sarifReport(report: Report): string {
   const ids = [...new Set(report.results.flatMap(({ findings }) => findings.map(({ rule }) => rule)))];
   const errors = report.errors.map(({ message, file, line }) => {
     const path = repositoryPath(file);
-    const locations = path ? [{ physicalLocation: physicalLocation(path, line) }] : undefined;
+    const locations = path ? [{ physicalLocation: physicalLocation(path, { line }) }] : undefined;
     return { level: 'error', message: messageOf([message]), locations };
   });
   const notes = caveatsOf(report).map((line) => ({ level: 'note', message: messageOf([line]) }));

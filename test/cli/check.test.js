@@ -34,6 +34,12 @@ t.test('a denial gives status 1, with its file, line and fix', async (t) => {
   ]);
 });
 
+t.test('SARIF spans the text of the offending line', async (t) => {
+  const { stdout } = await kbguard(argsOf('slip.yaml --output sarif'), { cwd });
+  const { region } = JSON.parse(stdout).runs[0].results[0].locations[0].physicalLocation;
+  t.equal(SLIP.split('\n')[region.startLine - 1].slice(region.startColumn - 1, region.endColumn - 1), 'memory: 512m');
+});
+
 t.test('--fail-on changes the status, and not what is allowed', async (t) => {
   t.match(await check('warned.yaml'), { status: 0, summary: { warned: 1 } });
   t.match(await check('warned.yaml --fail-on warn'), { status: 1, results: [{ allowed: true }] });
@@ -88,6 +94,15 @@ t.test('--kbcli-version auto asks kbcli', async (t) => {
   const auto = (VERSION, PATH = join(cwd, 'bin')) =>
     check('good.yaml --kbcli-version auto', { env: { PATH, VERSION } });
   t.match(await auto('0.9.3'), { status: 1, results: [{ findings: [{ rule: 'version/kbcli', message: /0\.9\.3/ }] }] });
+  const stateless = await jsonRun(argsOf('good.yaml --kbcli-version auto'), {
+    cwd,
+    env: { PATH: join(cwd, 'bin'), VERSION: '1.1.0' },
+  });
+  t.match(
+    stateless.results[0].findings,
+    [{ message: /1\.0\.2/ }],
+    'with no state, kbcli also tells the KubeBlocks version',
+  );
   t.match(await auto('v1-dev'), { status: 2, stderr: /calls itself "v1-dev"/ });
   t.match(await auto('', cwd), { status: 2, stderr: /kbcli is not on PATH/ });
 });

@@ -204,6 +204,11 @@ items:
     items.map(({ value }) => value.kind),
     ['Pod', 'Node', 'AllowList'],
   );
+  t.equal(
+    parse('['.repeat(50_000) + ']'.repeat(50_000)).documents.flatMap(unwrapLists).length,
+    1,
+    'to a limited depth',
+  );
   t.equal(items[1].value.apiVersion, 'v1');
   t.same(linesOf(items[1], ['', 'metadata.name']), [7, 8]);
 });

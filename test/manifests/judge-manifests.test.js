@@ -7,7 +7,7 @@ import { loadState } from '#lib/state/files.js';
 import { lineWith, yamlOf } from '../support/cli.js';
 import { crd } from '../support/crds.js';
 import { folderWith } from '../support/folders.js';
-import { claim, clusterOf, opsRequest, platform, sized, storageClass } from '../support/objects.js';
+import { claim, clusterOf, opsRequest, platform, sized, storageClass, V1ALPHA1 } from '../support/objects.js';
 
 async function check(t, manifests, objects = platform(), circumstances = {}) {
   const state = await loadState([join(folderWith(t, { state: yamlOf(...objects) }), 'state')]);
@@ -62,6 +62,13 @@ t.test('the namespace is the written one, else the given one, else an assumed de
     results: results('dev'),
     assumedNamespace: 0,
   });
+});
+
+t.test('an object that cannot be judged hides no other', async (t) => {
+  const broken = crd('Cluster', { scope: 'Namespaced' });
+  broken.spec.versions[1].schema = { openAPIV3Schema: { type: 'nonsense' } };
+  const outcome = await check(t, [clusterOf({}, { apiVersion: V1ALPHA1 }), clusterOf()], [...platform(), broken]);
+  t.match(outcome, { errors: [{ line: 1, message: /could not be judged/ }], results: [{ allowed: true }] });
 });
 
 t.test("a CRD's schema gives denials at their lines, and defaults to the rules", async (t) => {
