@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { addJudgingOptions, namespaceArgument, type JudgingOptions } from './judging-options.js';
+import { addJudgingOptions, EXIT_STATUS, namespaceArgument, type JudgingOptions } from './judging-options.js';
 
 const EXAMPLES = `
 Examples:
@@ -8,7 +8,7 @@ Examples:
   kbguard audit orders --live -n shop          why is this one stuck?
   kbguard snapshot --all-namespaces > all.json && kbguard audit --state all.json --output json
 
-Exit status: 0 passed, 1 a finding at or above --fail-on, 2 bad usage or input.`;
+${EXIT_STATUS}`;
 
 export function auditCommand(): Command {
   const command = new Command('audit')

@@ -1,5 +1,11 @@
 import { Command } from 'commander';
-import { addJudgingOptions, namespaceArgument, versionArgument, type JudgingOptions } from './judging-options.js';
+import {
+  addJudgingOptions,
+  EXIT_STATUS,
+  namespaceArgument,
+  versionArgument,
+  type JudgingOptions,
+} from './judging-options.js';
 
 export interface CheckOptions extends JudgingOptions {
   kbcliVersion?: string;
@@ -14,7 +20,7 @@ Examples:
   helm template db ./chart | kbguard check - --state state.json --namespace shop
   kbcli cluster create mysql db --dry-run -o yaml | kbguard check - --live --kbcli-version auto
 
-Exit status: 0 passed, 1 a finding at or above --fail-on, 2 bad usage or input.`;
+${EXIT_STATUS}`;
 
 export function checkCommand(): Command {
   const command = new Command('check')

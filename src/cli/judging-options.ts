@@ -5,6 +5,8 @@ import type { ClusterOptions } from '../state/live/connection.js';
 import { parseDuration } from '../text/duration.js';
 import { addClusterOptions } from './cluster-options.js';
 
+export const EXIT_STATUS = 'Exit status: 0 passed, 1 a finding at or above --fail-on, 2 bad usage or input.';
+
 const FORMATS = ['text', 'json', 'sarif', 'junit', 'github'] as const;
 
 /** What `check` and `audit` have in common. */

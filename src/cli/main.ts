@@ -6,6 +6,7 @@ import { auditCommand } from './audit.js';
 import { certsCommand } from './certs.js';
 import { checkCommand } from './check.js';
 import { explainCommand } from './explain.js';
+import { EXIT_STATUS } from './judging-options.js';
 import { complain } from './output.js';
 import { serveCommand } from './serve.js';
 import { snapshotCommand } from './snapshot.js';
@@ -18,7 +19,7 @@ Examples:
   kbguard audit --live                         judge the Clusters that already exist
   kbguard explain storage/class-exists         read about a rule
 
-Exit status: 0 passed, 1 a finding at or above --fail-on, 2 bad usage or input.`;
+${EXIT_STATUS}`;
 
 const program = new Command('kbguard')
   .description('Refuses a KubeBlocks Cluster that cannot work, at kubectl apply and in CI.')
