@@ -76,9 +76,15 @@ export interface Rule {
 
 /** Shares one computation among the rules that judge a plan. Call `needs` in each rule, not in here. */
 export function perPlan<T>(compute: (context: RuleContext) => T): (context: RuleContext) => T {
-  const results = new WeakMap<Plan, T>();
+  // A review has at most two plans and runs to its end at once. A WeakMap would cost more than most rules do.
+  let last: { plan: Plan; result: T } | undefined;
+  let earlier: typeof last;
   return (context) => {
-    if (!results.has(context.plan)) results.set(context.plan, compute(context));
-    return results.get(context.plan) as T;
+    const { plan } = context;
+    if (last?.plan === plan) return last.result;
+    if (earlier?.plan === plan) return earlier.result;
+    const result = compute(context);
+    [earlier, last] = [last, { plan, result }];
+    return result;
   };
 }
