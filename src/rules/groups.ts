@@ -25,8 +25,10 @@ export function about({ component, group }: Running, path: string, detail = '') 
 
 /** One finding for each key: the worst, or else the first. */
 export function distinct(findings: Iterable<Finding>): Finding[] {
+  const all = [...findings];
+  if (all.length < 2) return all;
   const byKey = new Map<string, Finding>();
-  for (const finding of findings) {
+  for (const finding of all) {
     const key = `${finding.component}/${finding.subject}`;
     const kept = byKey.get(key);
     if (!kept || (finding.excess ?? 0) > (kept.excess ?? 0)) byKey.set(key, finding);

@@ -34,7 +34,8 @@ function isLifted({ component: { spec }, role }: RoleGroup, heap: EffectiveHeap 
 }
 
 function weigh(entry: RoleGroup, written: string): Limit {
-  const engine = entry.role?.engine;
+  const { component, group, role } = entry;
+  const engine = role?.engine;
   const bytes = unitsOf(written);
   const heap = engine?.heap && effectiveHeap(entry, engine.heap, bytes);
   const { least } = readFloor(engine?.floor);
@@ -43,7 +44,17 @@ function weigh(entry: RoleGroup, written: string): Limit {
   else if (bytes < least && !isLifted(entry, heap)) fatal = 'floor';
   else if (heap?.preTouch && (heap.initial ?? 0) >= bytes) fatal = 'heap';
   const advised = Math.max(unitsOf(String(engine?.recommended?.size ?? 0)), Math.ceil(least / MIB) * MIB, MIB);
-  return { ...entry, written, bytes, path: entry.group.paths.resource('limits', 'memory'), heap, fatal, advised };
+  return {
+    component,
+    group,
+    role,
+    written,
+    bytes,
+    path: group.paths.resource('limits', 'memory'),
+    heap,
+    fatal,
+    advised,
+  };
 }
 
 /** The groups whose engine container has a memory limit. Zero is no limit. */

@@ -24,18 +24,17 @@ export interface Charge {
 interface Share {
   demand: Demand;
   each: number;
-  path: string;
 }
 
 /** The namespace's quotas, in a stable order. One that is there is a fact, even if there may be more. */
-export function quotasOf({ plan, state }: RuleContext): ResourceQuota[] {
-  return state.list('ResourceQuota', plan.namespace).sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
-}
+export const quotasOf = perPlan(({ plan, state }) =>
+  state.list('ResourceQuota', plan.namespace).sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1)),
+);
 
 function sharesOf(demands: Demand[], quota: ResourceQuota, key: string): Share[] {
   return demands
     .filter((demand) => demand.each.get(key) && inScope(quota, demand))
-    .map((demand) => ({ demand, each: demand.each.get(key) ?? 0, path: demand.pathOf(key) }))
+    .map((demand) => ({ demand, each: demand.each.get(key) ?? 0 }))
     .sort((a, b) => sumOf([b]) - sumOf([a]));
 }
 

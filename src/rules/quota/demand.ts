@@ -1,12 +1,12 @@
 // What a Cluster counts against a ResourceQuota, by the quota's own keys.
 import type { Plan } from '../../kubeblocks/plan.js';
 import { podCount } from '../../kubeblocks/workloads.js';
-import { admittedPod, podTotal } from '../../kubernetes/pod-defaults.js';
+import { podTotal } from '../../kubernetes/pod-defaults.js';
 import type { PodSpec } from '../../kubernetes/pod-spec.js';
-import type { ClusterState } from '../../state/cluster-state.js';
-import { replicasPath, runningGroups, type Running } from '../groups.js';
+import { replicasPath } from '../groups.js';
 import { perPlan } from '../rule.js';
 import { claimUses, requestOf, type ClaimUse } from '../storage/claims.js';
+import { admittedGroups, type Admitted } from './containers.js';
 
 /** Like objects that the operator would create. */
 export interface Demand {
@@ -38,16 +38,8 @@ export function resourceOf(key: string): string {
   return key.replace(/^(.*\/(?=requests\.storage$))?(requests|limits)\./, '');
 }
 
-/** A group's pod as a quota sees it. */
-export function podAsAdmitted({ group }: Running, plan: Plan, state: ClusterState): PodSpec {
-  const { runtimeClassName } = group.pod;
-  const runtimeClass = runtimeClassName ? state.get('RuntimeClass', runtimeClassName) : undefined;
-  return admittedPod(group.pod, state.list('LimitRange', plan.namespace), runtimeClass);
-}
-
-function podDemand(entry: Running, plan: Plan, state: ClusterState): Demand {
-  const { group } = entry;
-  const pod = podAsAdmitted(entry, plan, state);
+function podDemand(entry: Admitted): Demand {
+  const { group, pod } = entry;
   const each = new Map([['pods', 1]]);
   for (const section of ['requests', 'limits'] as const) {
     for (const [name, amount] of podTotal(pod, section)) each.set(`${section}.${name}`, amount);
@@ -113,9 +105,9 @@ function workloadDemands({ components, release }: Plan): Demand[] {
 }
 
 export const demandsOf = perPlan((context): Demand[] => {
-  const { plan, state } = context;
+  const { plan } = context;
   return [
-    ...runningGroups(plan).map((entry) => podDemand(entry, plan, state)),
+    ...admittedGroups(context).map(podDemand),
     ...claimUses(context).flatMap(claimDemands),
     ...serviceDemands(plan),
     ...workloadDemands(plan),

@@ -1,12 +1,12 @@
 import { podCount } from '../../kubeblocks/workloads.js';
-import { admittedPod, podTotal } from '../../kubernetes/pod-defaults.js';
+import { podTotal } from '../../kubernetes/pod-defaults.js';
 import type { Container, PodSpec } from '../../kubernetes/pod-spec.js';
 import { amountOf } from '../../kubernetes/quantity.js';
-import { about, distinct, mayRunElsewhere, runningGroups, type Running } from '../groups.js';
+import { about, distinct, mayRunElsewhere } from '../groups.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 import { claimUses, requestOf } from '../storage/claims.js';
 import { breachesOf, type Breach, type RangeItem } from './bounds.js';
-import { containersPhrase, helpersOf, resourcesUnsure } from './containers.js';
+import { admittedGroups, containersPhrase, helpersOf, resourcesUnsure, type Admitted } from './containers.js';
 
 /** One entry of a LimitRange. */
 interface Bounds {
@@ -23,10 +23,11 @@ function sentence({ range }: Bounds, who: string, { amount, has, allowed }: Brea
 }
 
 /** The engine container against a Container entry, or the whole pod against a Pod entry. */
-function* ofManifest(entry: Running, pod: PodSpec, bounds: Bounds): Iterable<Finding> {
-  const { group } = entry;
+function* ofManifest(entry: Admitted, bounds: Bounds): Iterable<Finding> {
+  const { group, pod } = entry;
   const isPod = bounds.item.type === 'Pod';
-  const judged = isPod ? pod : { containers: pod.containers.slice(0, 1) };
+  // A LimitRange does not count a RuntimeClass's overhead.
+  const judged = isPod ? { ...pod, overhead: undefined } : { containers: pod.containers.slice(0, 1) };
   for (const breach of breachesOf(bounds.item, statedBy(judged))) {
     const { resource, bound, value, gap } = breach;
     const section =
@@ -45,8 +46,8 @@ function* ofManifest(entry: Running, pod: PodSpec, bounds: Bounds): Iterable<Fin
   }
 }
 
-function* ofHelpers(entry: Running, pod: PodSpec, bounds: Bounds): Iterable<Finding> {
-  const { component, group } = entry;
+function* ofHelpers(entry: Admitted, bounds: Bounds): Iterable<Finding> {
+  const { component, group, pod } = entry;
   const refused = helpersOf(pod).filter((container) => breachesBy(container, bounds.item).length > 0);
   const [breach] = refused[0] ? breachesBy(refused[0], bounds.item) : [];
   if (!breach) return;
@@ -60,12 +61,12 @@ function* ofHelpers(entry: Running, pod: PodSpec, bounds: Bounds): Iterable<Find
 }
 
 /** A default limit below the manifest's request makes the pod invalid. */
-function* ofDefaults(entry: Running, pod: PodSpec, { range, item }: Bounds): Iterable<Finding> {
+function* ofDefaults(entry: Admitted, { range, item }: Bounds): Iterable<Finding> {
   const { resources, paths, title } = entry.group;
   for (const [resource, request] of Object.entries(resources?.requests ?? {})) {
     const limit = item.default?.[resource];
     const applies =
-      resources?.limits?.[resource] === undefined && pod.containers[0]?.resources?.limits?.[resource] === limit;
+      resources?.limits?.[resource] === undefined && entry.pod.containers[0]?.resources?.limits?.[resource] === limit;
     const gap = amountOf(resource, request) - amountOf(resource, limit);
     if (limit === undefined || !applies || gap <= 0) continue;
     const path = paths.resource('limits', resource);
@@ -104,31 +105,31 @@ function* findings(context: RuleContext): Iterable<Finding> {
   const { plan, state } = context;
   context.needs('LimitRange', { namespace: plan.namespace });
   const ranges = state.list('LimitRange', plan.namespace);
+  if (ranges.length === 0) return;
   const all = ranges.flatMap(({ metadata, spec }) =>
     (spec.limits ?? []).map((item) => ({ range: metadata.name, item })),
   );
   const ofType = (type: string) =>
     all.filter(({ item }) => item.type === type).sort((a, b) => a.range.localeCompare(b.range));
   const [forContainers, forPods] = [ofType('Container'), ofType('Pod')];
-  for (const entry of forContainers.length + forPods.length > 0 ? runningGroups(plan) : []) {
+  for (const entry of forContainers.length + forPods.length > 0 ? admittedGroups(context) : []) {
     // A class sets sizes that kbguard does not read.
     if (!entry.group.resources) continue;
-    const pod = admittedPod(entry.group.pod, ranges);
     const unsure = resourcesUnsure(entry, plan);
     // Kubernetes does not say whose default wins.
     const defaultsVary = forContainers.length > 1 && usesDefaults(entry.group.pod);
     const report = (found: Iterable<Finding>, doubt = false) =>
       [...found].map((finding) => ({ ...finding, doubt: finding.doubt || doubt || unsure || defaultsVary }));
     for (const bounds of forContainers) {
-      const own = [...ofManifest(entry, pod, bounds)];
-      yield* report(own.length > 0 ? own : ofDefaults(entry, pod, bounds));
+      const own = [...ofManifest(entry, bounds)];
+      yield* report(own.length > 0 ? own : ofDefaults(entry, bounds));
       // Newer operators have a setting that sizes the other containers.
-      yield* report(ofHelpers(entry, pod, bounds), !plan.settingsKnown);
+      yield* report(ofHelpers(entry, bounds), !plan.settingsKnown);
     }
     // Without a definition the pod's other containers are unknown, and they may lift it to a minimum.
     for (const bounds of forPods) {
       const item = entry.component.definition ? bounds.item : { type: 'Pod', max: bounds.item.max };
-      yield* report(ofManifest(entry, pod, { ...bounds, item }));
+      yield* report(ofManifest(entry, { ...bounds, item }));
     }
   }
   for (const bounds of ofType('PersistentVolumeClaim')) yield* ofClaims(context, bounds);

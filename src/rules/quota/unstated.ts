@@ -1,11 +1,11 @@
 import { podCount } from '../../kubeblocks/workloads.js';
 import type { Container } from '../../kubernetes/pod-spec.js';
 import { listed } from '../../text/phrases.js';
-import { about, distinct, runningGroups } from '../groups.js';
+import { about, distinct } from '../groups.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 import { quotasOf } from './charges.js';
-import { containersPhrase, helpersOf, resourcesUnsure } from './containers.js';
-import { canonicalKey, podAsAdmitted } from './demand.js';
+import { admittedGroups, containersPhrase, helpersOf, resourcesUnsure } from './containers.js';
+import { canonicalKey } from './demand.js';
 import { inScope, scopeIsUnsure } from './scopes.js';
 
 /** The only values that a quota makes every container state. The operator's zero limits do state them. */
@@ -14,7 +14,7 @@ const VALUES = (['limits', 'requests'] as const).flatMap((section) =>
 );
 
 function* findings(context: RuleContext): Iterable<Finding> {
-  const { plan, state } = context;
+  const { plan } = context;
   const scope = { namespace: plan.namespace };
   context.needs('ResourceQuota', scope);
   for (const quota of quotasOf(context)) {
@@ -24,9 +24,8 @@ function* findings(context: RuleContext): Iterable<Finding> {
       demanded.filter(({ section, name }) =>
         containers.some((each) => each.resources?.[section]?.[name] === undefined),
       );
-    for (const entry of demanded.length > 0 ? runningGroups(plan) : []) {
-      const { component, group } = entry;
-      const pod = podAsAdmitted(entry, plan, state);
+    for (const entry of demanded.length > 0 ? admittedGroups(context) : []) {
+      const { component, group, pod } = entry;
       if (pod.resources || !inScope(quota, { pod })) continue;
       const helpers = helpersOf(pod).filter((container) => lackedBy([container]).length > 0);
       for (const containers of [pod.containers.slice(0, 1), helpers]) {

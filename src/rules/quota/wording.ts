@@ -8,7 +8,8 @@ const MIB = 1024 ** 2;
 export function remedy({ shares, format, key }: Charge, over: number, otherwise: string) {
   const [largest] = shares;
   if (!largest) return { path: 'spec', detail: '', fix: `${otherwise}.` };
-  const { demand, each, path } = largest;
+  const { demand, each } = largest;
+  const path = demand.pathOf(canonicalKey(key));
   const { noun, owner } = demand;
   const isAmount = /^(.*\/)?(requests|limits)\./.test(canonicalKey(key));
   if (!isAmount) {

@@ -52,6 +52,7 @@ export const serviceRef: Rule = {
     // 0.7, 0.8 and 0.9's legacy mode do not enforce declarations.
     if (mode === 'legacy' || !release.atLeast(0, 9)) return;
     for (const component of components) {
+      if (!component.definition?.spec.serviceRefDeclarations?.length) continue;
       // The fault of a component that the manifest omits is its absence.
       if (component.implied || component.sharding?.spec.shards === 0) continue;
       const mayBeOlder = !release.atLeast(1, 0);

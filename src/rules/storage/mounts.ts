@@ -36,10 +36,11 @@ function isProvided({ component, group }: RoleGroup, volume: string): boolean {
 }
 
 function compare(entry: RoleGroup): Mounts {
-  const { claims } = entry.group;
+  const { component, group, role } = entry;
+  const { claims } = group;
   const mounted = mountedBy(entry);
   // Definitions mount scratch space in the same way as data, so only the catalogue or the usual name tells them apart.
-  const expected = entry.role?.engine.claims ?? (mounted ? ['data'] : []);
+  const expected = role?.engine.claims ?? (mounted ? ['data'] : []);
   const lacking = expected.filter(
     (volume) =>
       (mounted?.has(volume) ?? true) && !claims.some(({ name }) => name === volume) && !isProvided(entry, volume),
@@ -56,7 +57,7 @@ function compare(entry: RoleGroup): Mounts {
     if (meant !== undefined && missing.delete(meant)) misspelt.push({ claim, meant });
     else if (mounted) unmounted.push(claim);
   }
-  return { ...entry, mounted, missing: [...missing], misspelt, unmounted };
+  return { component, group, role, mounted, missing: [...missing], misspelt, unmounted };
 }
 
 export const mountsOf = perPlan((context) => groupsWithRoles(context).map(compare));
