@@ -31,7 +31,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
         subject: 'replicas',
         path,
         message:
-          `"${component.name}" has ${counted(members, 'replica')} for ${zones} OceanBase zones (ZONE_COUNT${written ? '' : ', by default'}). ` +
+          `"${component.name}" has ${counted(members, 'replica')} for ${zones} OceanBase zones (${written ? '' : 'the default '}ZONE_COUNT). ` +
           (waits ? 'The addon waits for ever for a pod in each zone.' : 'Some zones would have no server.'),
         fix: `set replicas to ${zones}${bootstrapped ? '' : `, or ZONE_COUNT to ${members}`}.`,
         suggestion: { path, value: zones },

@@ -35,12 +35,12 @@ function* findings(context: RuleContext): Iterable<Finding> {
         const isEngine = containers !== helpers;
         const values = listed(lacked.map(({ key }) => key));
         const who = isEngine
-          ? `the resources of ${group.title}`
+          ? group.title
           : `the ${containersPhrase(helpers.map(({ name }) => name))} of ${group.title}`;
         const path = isEngine ? group.paths.resource(first.section, first.name) : component.path;
         yield {
           ...about(entry, path, `${quota.metadata.name}/${isEngine ? 'engine' : 'helpers'}`),
-          message: `The ResourceQuota "${quota.metadata.name}" makes every container state ${values}, and would refuse the pods for ${who}.`,
+          message: `The ResourceQuota "${quota.metadata.name}" refuses a pod unless every container states ${values}, which is not set for ${who}.`,
           fix: isEngine
             ? `set ${values} in its resources.`
             : 'have a LimitRange with defaults added to the namespace, since a Cluster cannot size those containers.',

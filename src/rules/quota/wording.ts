@@ -1,4 +1,4 @@
-import { counted, listed } from '../../text/phrases.js';
+import { counted } from '../../text/phrases.js';
 import { sumOf, type Charge } from './charges.js';
 import { canonicalKey } from './demand.js';
 
@@ -22,7 +22,7 @@ export function remedy({ shares, format, key }: Charge, over: number, otherwise:
   const smaller = Math.floor((each - over / count) / step) * step;
   const fewer = count - Math.ceil(over / each);
   const options = [
-    ...(smaller > 0 ? [`bring each such ${noun} down to ${format(smaller)}`] : []),
+    ...(smaller > 0 ? [`bring ${count === 1 ? 'that' : 'each such'} ${noun} down to ${format(smaller)}`] : []),
     ...(fewer > 0 ? [`have at most ${counted(fewer, noun)}`] : []),
     otherwise,
   ];
@@ -30,6 +30,6 @@ export function remedy({ shares, format, key }: Charge, over: number, otherwise:
   return {
     path,
     detail: ` (${part}${counted(count, noun)} of ${owner} at ${format(each)})`,
-    fix: `${listed(options, 'or')}.`,
+    fix: `${options.join(', or ')}.`,
   };
 }

@@ -1,6 +1,6 @@
 import { about, distinct } from '../groups.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { claimUses, classPathOf } from './claims.js';
+import { claimUses, classPathOf, isBound } from './claims.js';
 
 function* findings(context: RuleContext): Iterable<Finding> {
   for (const use of claimUses(context)) {
@@ -14,10 +14,13 @@ function* findings(context: RuleContext): Iterable<Finding> {
     const next = claim.className
       ? `"${claim.className}"${absent ? ', which does not exist' : ''}`
       : 'the default class';
+    const neverBound = use.assumed === 0 && !existing.some(isBound);
     yield {
       ...about(use, classPathOf(claim), `${claim.name}:${claim.className}`),
-      message: `The volumes "${claim.name}" of ${group.title} keep their class "${kept}", and no data moves. Only new pods would get ${next}.`,
-      fix: `set storageClassName back to "${kept}", or replace the pods' volumes one at a time to move them.`,
+      message: `The claims "${claim.name}" of ${group.title} keep their class "${kept}", and no data moves. Only new pods would get ${next}.`,
+      fix: neverBound
+        ? 'delete those claims and their pods, so that the operator makes them again. They never got a volume.'
+        : `set storageClassName back to "${kept}", or replace the pods' volumes one at a time to move them.`,
     };
   }
 }

@@ -54,7 +54,7 @@ table(t, 'quota', [
     title: 'the fix is computed',
     manifest: three,
     objects: on(tight()),
-    deny: /requests.memory: .*6Gi .*\(3 pods of "main" at 2Gi\).* down to 1706Mi, have at most 2 pods or have the quota raised to 6Gi/,
+    deny: /requests.memory: .*6Gi .*\(3 pods of "main" at 2Gi\).* down to 1706Mi, or have at most 2 pods, or have the quota raised to 6Gi/,
   },
   { title: 'and true', manifest: clusterOf({ replicas: 3, resources: sized('1706Mi') }), objects: on(tight()) },
   { title: "another namespace's quota", manifest: three, objects: on(tight({}, { namespace: 'shop' })) },

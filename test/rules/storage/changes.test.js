@@ -131,6 +131,11 @@ table(t, 'storage', [
     ...moved('fast', boundClaim()),
     warn: /keep their class "standard".*new pods would get "fast"/,
   },
+  {
+    title: 'a corrected class, for claims that never bound',
+    ...moved('fast', { ...boundClaim(0, { className: 'fats' }), status: { phase: 'Pending' } }),
+    warn: /keep their class "fats".* Fix: delete those claims/,
+  },
   { title: 'one that does not exist', ...moved('fats', boundClaim()), warn: /"fats", which does not exist/ },
   { title: 'another class, with claims unknown', ...moved('fast'), ...claimsUnknown, warn: /keep their class/ },
   { title: 'naming the class that it had by default', ...moved('standard', boundClaim()) },
