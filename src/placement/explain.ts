@@ -1,14 +1,9 @@
 // Why an attempt got stuck, as counts of nodes by reason.
 import type { Host } from './cluster/nodes.js';
 import { NOWHERE, type Partition } from './cluster/partition.js';
-import { memo } from './memo.js';
+import { ReasonCounts, type Tally } from './reason-counts.js';
 import { CAUSES, type Reason } from './reason.js';
 import { podsIn, rejection, type Board, type Row } from './solver/board.js';
-
-export interface Tally {
-  reason: Reason;
-  nodes: number;
-}
 
 /** Pods that must all be in different domains. */
 export interface Separation {
@@ -39,47 +34,8 @@ export interface Explanation {
   crowded?: Separation;
 }
 
-class Counter {
-  readonly pools = new Map<string, Reason>();
-  readonly #nodes = new Map<Reason, number>();
-
-  add(host: Host, reason: Reason): void {
-    if (host.pool) this.pools.set(host.pool.name, reason);
-    else this.#nodes.set(reason, (this.#nodes.get(reason) ?? 0) + 1);
-  }
-
-  /** The largest first. */
-  tallies(...others: Counter[]): Tally[] {
-    const byText = new Map<string, Tally>();
-    for (const counter of [this, ...others]) {
-      for (const [reason, nodes] of counter.#nodes) {
-        const tally = memo(byText, reason.text, () => ({ reason, nodes: 0 }));
-        tally.nodes += nodes;
-        if (reason.passing) tally.reason = reason;
-      }
-    }
-    return [...byText.values()].sort((a, b) => b.nodes - a.nodes || (a.reason.text < b.reason.text ? -1 : 1));
-  }
-}
-
-function countGates({ gates }: Row, all: readonly Host[]): Counter {
-  const counter = new Counter();
-  let hosts = all;
-  for (const gate of gates) {
-    const kept = gate.classes.keep(hosts, (host) => !gate.reject(host));
-    if (kept.length === hosts.length) continue;
-    const reasons = gate.classes.samples.map((host) => gate.reject(host));
-    for (const host of hosts) {
-      const reason = reasons[gate.classes.of(host)];
-      if (reason) counter.add(host, reason);
-    }
-    hosts = kept;
-  }
-  return counter;
-}
-
 /** Splits a row's nodes on an empty board into those that can take its first pod, or may later, and the rest. */
-function openHosts(row: Row, closed?: Counter): Host[] {
+function openHosts(row: Row, closed?: ReasonCounts): Host[] {
   const lasting = { ...row, checks: row.checks.filter(({ relents }) => !relents) };
   return row.hosts.filter((host) => {
     const reason = rejection(lasting, host);
@@ -105,14 +61,26 @@ export function separationsOf(row: Row, { rows }: Board, open?: readonly Host[])
   });
 }
 
+/** Why the open nodes reject the next pod. The node that passed the most filters shows what the smallest change is. */
+function furthestReason(row: Row, open: readonly Host[], counts: ReasonCounts): Reason | undefined {
+  let furthest: Reason | undefined;
+  for (const host of open) {
+    const reason = rejection(row, host);
+    if (!reason) continue;
+    counts.add(host, reason);
+    if (reason === furthest) continue;
+    if (!furthest || CAUSES.indexOf(reason.cause) > CAUSES.indexOf(furthest.cause)) furthest = reason;
+  }
+  return furthest;
+}
+
 /** `board` holds an attempt that left pods over, and holds it again afterwards. */
 export function explain(board: Board): Explanation {
   const stuck = board.rows.filter(({ left }) => left > 0);
   // A batch that waits for another's pods is stuck only because that one is.
   const row = (stuck.find(({ checks }) => !checks.some(({ relents }) => relents)) ?? stuck[0]) as Row;
   const moves = [...board.moves];
-  const gated = countGates(row, board.world.nodes.hosts);
-  const unfit = new Counter();
+  const [gated, unfit, filled] = [row.rejected, new ReasonCounts(), new ReasonCounts()];
   board.reset();
   const open = openHosts(row, unfit);
   const hasPools = open.at(-1)?.pool !== undefined;
@@ -120,18 +88,7 @@ export function explain(board: Board): Explanation {
     .filter(({ pods, domains, unlabelled }) => !hasPools && domains > 0 && unlabelled === 0 && domains < pods)
     .sort((a, b) => a.domains - b.domains)[0];
   board.reset(moves);
-
-  const filled = new Counter();
-  let furthest: Reason | undefined;
-  for (const host of open) {
-    const reason = rejection(row, host);
-    if (!reason) continue;
-    filled.add(host, reason);
-    // The node that passed the most filters shows what the smallest change would be.
-    if (!furthest || (reason !== furthest && CAUSES.indexOf(reason.cause) > CAUSES.indexOf(furthest.cause))) {
-      furthest = reason;
-    }
-  }
+  const furthest = furthestReason(row, open, filled);
   const closed = gated.tallies(unfit);
   const nearMiss = unfit.tallies()[0] ?? closed.find(({ reason }) => reason.taints ?? reason.passing) ?? closed[0];
   const pools = new Map([...gated.pools, ...unfit.pools, ...filled.pools]);

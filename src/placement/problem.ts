@@ -1,10 +1,11 @@
 // The question that placement answers: can these pods all be placed in this world?
-import type { ClaimSpec, PersistentVolume, StorageClass, Taint } from '../kubernetes/objects.js';
+import type { ClaimSpec, PersistentVolume, StorageClass } from '../kubernetes/objects.js';
 import type { Amounts } from '../kubernetes/pod-defaults.js';
 import type { PodSpec } from '../kubernetes/pod-spec.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import type { NodeTable } from './cluster/nodes.js';
 import type { Residents } from './cluster/residents.js';
+import type { Ideal } from './ideal.js';
 import type { Labels } from './selectors.js';
 
 /** A claim that has no volume yet. */
@@ -56,5 +57,5 @@ export interface World {
    * Set for the best that these nodes can become: uncordoned, rid of the taints that it names, and with any pod or
    * volume that may still arrive. What fits now also fits there, so what does not fit there never will.
    */
-  ideal?: { isTransient(taint: Taint): boolean };
+  ideal?: Ideal;
 }

@@ -12,6 +12,7 @@ export const ZONE_KEY = 'topology.kubernetes.io/zone';
 // Every kubelet reports these, so where one is missing the node was written by hand and its size is unknown.
 const ALWAYS_REPORTED = ['cpu', 'memory', 'pods', 'ephemeral-storage'];
 const CACHED_VIEWS = 32;
+const CACHED_SELECTIONS = 64;
 
 /** A node as the filters see it. */
 export interface Host {
@@ -32,6 +33,7 @@ export interface Host {
 export class NodeTable {
   readonly #partitions = new BoundedCache<Partition>(CACHED_VIEWS);
   readonly #columns = new BoundedCache<Float64Array>(CACHED_VIEWS);
+  readonly #views = new BoundedCache<unknown>(CACHED_SELECTIONS);
   readonly #byName: Map<string, Host>;
 
   constructor(readonly hosts: readonly Host[]) {
@@ -70,6 +72,15 @@ export class NodeTable {
         return unknown ? Infinity : amountOf(resource, quantity);
       }),
     );
+  }
+
+  /** Keeps something that is worked out from these nodes and `id` alone. */
+  view<View>(id: string, make: () => View): View {
+    return this.#views.get(id, make) as View;
+  }
+
+  largest(resource: string): number {
+    return this.view(`largest ${resource}`, () => this.allocatable(resource).reduce((a, b) => Math.max(a, b), 0));
   }
 
   #partition(id: string, classify: (host: Host) => string | undefined): Partition {

@@ -58,6 +58,8 @@ export class Partition {
 /** How many pods each domain of a topology holds. Pods on a node outside it are not counted. */
 export class DomainCounts {
   total = 0;
+  /** How many domains hold any. */
+  occupied = 0;
   readonly #counts = new Map<number, number>();
 
   constructor(readonly topology: Partition) {}
@@ -73,7 +75,9 @@ export class DomainCounts {
   add(host: Host, pods: number): void {
     const domain = this.topology.of(host);
     if (domain === NOWHERE) return;
-    this.#counts.set(domain, this.in(domain) + pods);
+    const before = this.in(domain);
+    this.#counts.set(domain, before + pods);
+    this.occupied += Math.sign(before + pods) - Math.sign(before);
     this.total += pods;
   }
 

@@ -1,6 +1,7 @@
 import type { Pod } from '../../kubernetes/objects.js';
 import type { PodAffinityTerm, Requirement } from '../../kubernetes/pod-spec.js';
 import type { Index } from '../../state/cluster-state.js';
+import { memo } from '../memo.js';
 import { labelOf, requirementsOf, type Labels } from '../selectors.js';
 import { loadOf, type Load } from './load.js';
 import { MultiMap } from './multi-map.js';
@@ -20,14 +21,14 @@ export function occupiesNode({ spec, status }: Pod): boolean {
   return Boolean(spec.nodeName) && status.phase !== 'Succeeded' && status.phase !== 'Failed';
 }
 
-/** Where to file a pod so that every pod which it repels finds it: by namespace and one label that its term needs. */
-function repellerKeys({ metadata, spec }: Pod): string[] {
+/** Where to file a pod so that every pod which it repels finds it: by namespace and one label value that its term needs. */
+function repellerKeys({ metadata, spec }: Pod): [scope: string, value: string][] {
   return antiAffinityOf(spec).flatMap(({ labelSelector, namespaces, namespaceSelector }) => {
     if (!labelSelector) return [];
-    const scope = namespaces?.length || namespaceSelector ? ANY : metadata.namespace;
+    const scope = namespaces?.length || namespaceSelector ? ANY : (metadata.namespace ?? '');
     const needed = requirementsOf(labelSelector).filter(({ operator }) => operator === 'In');
     const anchor = needed.find(({ key }) => key === INSTANCE_KEY) ?? needed[0];
-    return anchor ? (anchor.values ?? []).map((value) => `${scope} ${value}`) : [`${scope}`];
+    return (anchor ? (anchor.values ?? []) : [ANY]).map((value): [string, string] => [scope, value]);
   });
 }
 
@@ -35,7 +36,7 @@ function repellerKeys({ metadata, spec }: Pod): string[] {
 export class PodIndex {
   readonly #byNode = new Map<string, { pods: Pod[]; load: Load | undefined }>();
   readonly #byLabel = new Map([[INSTANCE_KEY, new MultiMap<Pod>()]]);
-  readonly #repellers = new MultiMap<Pod>();
+  readonly #repellers = new Map<string, MultiMap<Pod>>();
 
   add(pod: Pod): void {
     if (!occupiesNode(pod)) return;
@@ -79,10 +80,9 @@ export class PodIndex {
   /** Every pod whose anti-affinity selects these labels in this namespace, and some whose does not. */
   repellers(labels: Labels, namespace: string): Set<Pod> {
     const found = new Set<Pod>();
-    if (this.#repellers.isEmpty) return found;
-    for (const scope of [namespace, ANY]) {
-      for (const pod of this.#repellers.get(scope)) found.add(pod);
-      for (const key in labels) for (const pod of this.#repellers.get(`${scope} ${labels[key]}`)) found.add(pod);
+    for (const byValue of [this.#repellers.get(namespace), this.#repellers.get(ANY)]) {
+      if (!byValue) continue;
+      for (const value of [ANY, ...Object.values(labels)]) for (const pod of byValue.get(value)) found.add(pod);
     }
     return found;
   }
@@ -96,7 +96,11 @@ export class PodIndex {
       const value = labelOf(pod.metadata.labels, key);
       if (value !== undefined) byValue[change](value, pod);
     }
-    if (pod.spec.affinity) for (const key of repellerKeys(pod)) this.#repellers[change](key, pod);
+    for (const [scope, value] of pod.spec.affinity ? repellerKeys(pod) : []) {
+      const byValue = memo(this.#repellers, scope, () => new MultiMap<Pod>());
+      byValue[change](value, pod);
+      if (byValue.isEmpty) this.#repellers.delete(scope);
+    }
   }
 
   #indexOf(key: string): MultiMap<Pod> {

@@ -19,6 +19,8 @@ export type NodeFilter = (template: Template, world: World) => Gate | undefined;
  */
 export interface Check {
   reject(host: Host): Reason | undefined;
+  /** A quick way to know that no node passes. It may miss such cases. */
+  rejectsAll?(): boolean;
   /** A holder's pod is put on the node (1), or the last one put is taken back (-1). */
   place?(host: Host, change: 1 | -1): void;
   /** Equal for two nodes that can trade places, before any pod is placed. */

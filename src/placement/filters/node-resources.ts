@@ -33,12 +33,15 @@ interface Account {
 const LAST_BIT = 30;
 
 class ResourceCheck implements Check {
+  readonly #isOversized: boolean;
   readonly #reasons = new Map<number, Reason>();
 
   constructor(
     private readonly needs: { account: Account; amount: number; bit: number }[],
     private readonly world: World,
-  ) {}
+  ) {
+    this.#isOversized = needs.some(({ account, amount }) => amount > world.nodes.largest(account.resource));
+  }
 
   reject(host: Host): Reason | undefined {
     let short = 0;
@@ -47,10 +50,14 @@ class ResourceCheck implements Check {
     if (short !== 0) return this.#reason(short);
     const held = this.#held(host);
     for (const { account, amount, bit } of this.needs) {
-      const taken = (held?.get(account.resource) ?? 0) + (account.spent.get(host.index) ?? 0);
+      const taken = (held?.get(account.resource) ?? 0) + (account.spent.size && (account.spent.get(host.index) ?? 0));
       if (amount + taken > (account.allocatable[host.index] ?? 0)) short |= bit;
     }
     return short === 0 ? undefined : this.#reason(short);
+  }
+
+  rejectsAll(): boolean {
+    return this.#isOversized;
   }
 
   place({ index }: Host, change: 1 | -1): void {

@@ -44,6 +44,7 @@ function checksOf(topologyKey: string, owners: Set<Batch>, selected: Set<Batch>,
     repels: { topologyKey, topology, batches: [owners] },
   };
   const both: Check = {
+    rejectsAll: () => topology.outside === 0 && selectedPods.occupied === topology.size,
     reject: (host) => (selectedPods.at(host) > 0 ? own : target.reject(host)),
     place(host, change) {
       ownerPods.add(host, change);

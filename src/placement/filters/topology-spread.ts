@@ -106,7 +106,7 @@ function checksOf({ term, constraint, domains, owners }: Spread, selected: Set<B
 
 export const topologySpread: PodFilter = (problem, world, attach) => {
   const spreads = new Map<string, Spread>();
-  const domainsById = new Map<string, SpreadDomains>();
+
   const keyChecks = requireKeys('spread', world);
   for (const batch of problem.batches) {
     const { template, constraints, labels } = batch;
@@ -117,7 +117,9 @@ export const topologySpread: PodFilter = (problem, world, attach) => {
     for (const constraint of hard) {
       const term = new PodTerm(constraint, labels, problem.namespace);
       const where = domainsId(template, constraint, keys);
-      const domains = memo(domainsById, where, () => spreadDomains(template, constraint, keys, world));
+      const domains = world.nodes.view(`domains ${world.ideal?.id} ${where}`, () =>
+        spreadDomains(template, constraint, keys, world),
+      );
       const id = `${constraint.maxSkew} ${constraint.minDomains} ${term.id} ${where}`;
       memo(spreads, id, () => ({ term, constraint, domains, owners: new Set<Batch>() })).owners.add(batch);
     }

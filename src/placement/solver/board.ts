@@ -1,15 +1,10 @@
 import type { Host } from '../cluster/nodes.js';
-import type { Check, Gate } from '../filters/filter.js';
-import { NODE_FILTERS, POD_FILTERS } from '../filters/index.js';
+import type { Check } from '../filters/filter.js';
+import { POD_FILTERS } from '../filters/index.js';
 import { memo } from '../memo.js';
 import type { Batch, Problem, Template, World } from '../problem.js';
 import type { Reason } from '../reason.js';
-
-export interface Screening {
-  gates: Gate[];
-  /** The nodes that pass every gate, in the table's order. */
-  hosts: readonly Host[];
-}
+import { screen, type Screening } from '../screening.js';
 
 /** A batch while it is being placed. */
 export interface Row extends Screening {
@@ -24,24 +19,16 @@ export interface Move {
   host: Host;
 }
 
-export function screen(template: Template, world: World): Screening {
-  const gates: Gate[] = [];
-  let { hosts } = world.nodes;
-  for (const filter of NODE_FILTERS) {
-    const gate = filter(template, world);
-    if (!gate) continue;
-    gates.push(gate);
-    hosts = gate.classes.keep(hosts, (host) => !gate.reject(host));
-  }
-  return { gates, hosts };
-}
-
 export function rejection({ checks }: Row, host: Host): Reason | undefined {
   for (const check of checks) {
     const reason = check.reject(host);
     if (reason) return reason;
   }
   return undefined;
+}
+
+export function isShutOut({ hosts, checks }: Row): boolean {
+  return hosts.length === 0 || checks.some((check) => check.rejectsAll?.());
 }
 
 export function podsIn(rows: readonly Row[]): number {
@@ -62,8 +49,8 @@ export class Board {
     const screenings = new Map<Template, Screening>();
     const rows = new Map<Batch, Row>();
     for (const batch of problem.batches) {
-      const { gates, hosts } = memo(screenings, batch.template, () => screen(batch.template, world));
-      rows.set(batch, { batch, gates, hosts, checks: [], left: batch.count });
+      const { rejected, hosts } = memo(screenings, batch.template, () => screen(batch.template, world));
+      rows.set(batch, { batch, rejected, hosts, checks: [], left: batch.count });
     }
     for (const filter of POD_FILTERS) filter(problem, world, (batch, check) => rows.get(batch)?.checks.push(check));
     const request = ({ batch }: Row, resource: string) => batch.template.requests.get(resource) ?? 0;

@@ -4,7 +4,7 @@ import type { Check } from '../filters/filter.js';
 import { demandOf, freeOf } from '../filters/node-resources.js';
 import { memo } from '../memo.js';
 import type { Template } from '../problem.js';
-import { podsIn, type Board, type Row } from './board.js';
+import { isShutOut, podsIn, type Board, type Row } from './board.js';
 import type { Budget } from './budget.js';
 import { byDomain, roomsFor, sharedChecks, totalRoom } from './rooms.js';
 
@@ -55,9 +55,11 @@ function lacksResources(rows: readonly Row[], rooms: Float64Array, { world }: Bo
 function outnumbers(rows: readonly Row[], holders: Holders, board: Board, budget: Budget): boolean {
   const { hosts } = board.world.nodes;
   const pods = podsIn(rows);
+  const caps = domainCaps(rows, holders);
+  if (rows.some(isShutOut)) return true;
+  if ([...caps].some(([{ size, outside }, cap]) => outside === 0 && size * cap < pods)) return true;
   const rooms = roomsFor(rows, board, budget);
   if (lacksResources(rows, rooms, board)) return true;
-  const caps = domainCaps(rows, holders);
   // No node takes more than its domain does.
   for (const [topology, cap] of caps) {
     for (const host of hosts) if (topology.of(host) >= 0 && (rooms[host.index] ?? 0) > cap) rooms[host.index] = cap;

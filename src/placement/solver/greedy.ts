@@ -1,9 +1,15 @@
 import type { Host } from '../cluster/nodes.js';
-import { rejection, type Board } from './board.js';
+import type { Template } from '../problem.js';
+import { isShutOut, rejection, type Board, type Row } from './board.js';
 import type { Budget } from './budget.js';
 
 /** After a pod is placed, the next tries the following node (`spread`) or the same one (`pack`) first. */
 export type Manner = 'spread' | 'pack';
+
+// Once this many batches of a template have placed nothing, the rest of them will fare no better.
+const MOST_FAILED_SHARDS = 3;
+
+const waitsForOthers = ({ checks }: Row) => checks.some((check) => check.relents && check.interleaves);
 
 function firstFrom(hosts: readonly Host[], index: number): number {
   let [low, high] = [0, hosts.length];
@@ -15,32 +21,39 @@ function firstFrom(hosts: readonly Host[], index: number): number {
   return low;
 }
 
+/** Places a row's pods until one finds no node, starting at the node with the index `from`. Returns where to go on. */
+function placeRow(board: Board, row: Row, from: number, manner: Manner, budget: Budget): number {
+  const { hosts } = row;
+  const stride = manner === 'spread' ? 1 : 0;
+  let position = firstFrom(hosts, from);
+  while (row.left > 0 && !budget.isSpent && !isShutOut(row)) {
+    let misses = 0;
+    while (misses < hosts.length && rejection(row, hosts[(position + misses) % hosts.length] as Host)) misses++;
+    budget.spend(misses + 1);
+    if (misses === hosts.length) break;
+    const host = hosts[(position + misses) % hosts.length] as Host;
+    board.play({ row, host });
+    position += misses + stride;
+    from = host.index + stride;
+  }
+  return from;
+}
+
 /** Puts each pod on the next node that takes it, and never goes back. Only the nodes that it needs are looked at. */
 export function placeGreedily(board: Board, manner: Manner, budget: Budget): void {
-  const stride = manner === 'spread' ? 1 : 0;
   let cursor = 0;
   let { rows } = board;
   while (rows.length > 0) {
     const before = board.unplaced;
+    const failures = new Map<Template, number>();
     for (const row of rows) {
-      const { hosts } = row;
-      let position = firstFrom(hosts, cursor);
-      for (let misses = 0; row.left > 0 && misses < hosts.length && !budget.isSpent;) {
-        const host = hosts[position % hosts.length] as Host;
-        budget.spend(1);
-        if (rejection(row, host)) {
-          misses++;
-          position++;
-        } else {
-          board.play({ row, host });
-          misses = 0;
-          position += stride;
-          cursor = host.index + stride;
-        }
-      }
+      const { template, count } = row.batch;
+      if ((failures.get(template) ?? 0) >= MOST_FAILED_SHARDS) continue;
+      cursor = placeRow(board, row, cursor, manner, budget);
+      if (row.left === count && !waitsForOthers(row)) failures.set(template, (failures.get(template) ?? 0) + 1);
     }
     if (board.unplaced === before) return;
     // The pods placed since may have opened a node for those that wait on others.
-    rows = rows.filter(({ left, checks }) => left > 0 && checks.some((check) => check.relents && check.interleaves));
+    rows = rows.filter((row) => row.left > 0 && waitsForOthers(row));
   }
 }

@@ -16,9 +16,10 @@ const SEARCHES_PER_REVIEW = 4;
 // Greedy placement and counting take a few steps for each pod and node. These bounds stop only the odd shapes.
 const QUICK_STEPS = 100_000;
 const QUICK_STEPS_PER_ITEM = 8;
-const QUICK_STEPS_PER_REVIEW = 5_000_000;
-// What it costs to set up a batch's checks, in nodes tried.
+const QUICK_STEPS_PER_REVIEW = 4_000_000;
+// What it costs to set a problem up, in nodes tried.
 const STEPS_PER_BATCH = 100;
+const STEPS_PER_POD = 5;
 
 /** Answers the placement questions of one review, within one budget. */
 export class Solver {
@@ -37,7 +38,7 @@ export class Solver {
   /** One greedy pass, which is all that most problems need. It never says "impossible". */
   attempt(problem: Problem, world: World): Outcome {
     const board = new Board(problem, world);
-    this.#quick.spend(board.rows.length * STEPS_PER_BATCH);
+    this.#quick.spend(board.rows.length * STEPS_PER_BATCH + board.pods * STEPS_PER_POD);
     placeGreedily(board, 'spread', this.#allowance(board));
     return { answer: board.unplaced === 0 ? 'fits' : 'unknown', board };
   }

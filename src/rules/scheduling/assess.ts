@@ -3,10 +3,10 @@ import type { Taint } from '../../kubernetes/objects.js';
 import { nodeTable } from '../../placement/cluster/nodes.js';
 import { withPools } from '../../placement/cluster/pools.js';
 import { Residents } from '../../placement/cluster/residents.js';
+import { idealOf } from '../../placement/ideal.js';
 import type { World } from '../../placement/problem.js';
 import type { Board } from '../../placement/solver/board.js';
 import { Solver } from '../../placement/solver/solver.js';
-import { matchesWildcard } from '../../text/wildcard.js';
 import { perPlan, type RuleContext } from '../rule.js';
 import { findFaults, solveFor, type Fault, type Faults, type Inquiry } from './faults.js';
 import { ownPodsOf } from './own-pods.js';
@@ -24,8 +24,8 @@ export function isUndecided(assessment: Assessment): boolean {
   return 'faults' in assessment ? assessment.undecided : assessment.outcome === 'undecided';
 }
 
-export function isTransient({ key }: Taint, { config }: Pick<RuleContext, 'config'>): boolean {
-  return config.scheduling.transientTaints.some((pattern) => matchesWildcard(pattern, key));
+export function isTransient(taint: Taint, { config }: Pick<RuleContext, 'config'>): boolean {
+  return idealOf(config.scheduling.transientTaints).isTransient(taint);
 }
 
 /** A Cluster that runs is placed, even if the state does not show its pods. */
@@ -67,7 +67,7 @@ export const assess = perPlan((context): Assessment => {
     plan,
     units,
     solver,
-    world: { ...real, nodes, residents: Residents.NONE, ideal: { isTransient: (each) => isTransient(each, context) } },
+    world: { ...real, nodes, residents: Residents.NONE, ideal: idealOf(config.scheduling.transientTaints) },
   };
   const lasting = findFaults(ideal);
   const inPlace = running.size === 0 ? undefined : Residents.only(staying);

@@ -32,6 +32,8 @@ function tolerationText({ key, value, effect }: Taint): string {
 /** The toleration that lets the pods fit, or that at least opens a node when none is open. */
 export function missingToleration({ stuck, why }: Fault, fits: Trial, context: RuleContext): Remedy | undefined {
   const { group } = stuck;
+  // More nodes are no help where every domain has one already.
+  if (why.crowded && why.crowded.domains === why.crowded.topology.size) return undefined;
   const isForWorkloads = (taints: Taint[]) => !taints.some(({ key }) => CONTROL_PLANE_TAINTS.includes(key));
   const isBlamed = why.open === 0 && why.main?.taints !== undefined;
   const options = why.closed

@@ -1,6 +1,7 @@
 // The numbers in a fix. Each is tried before it is offered: with it, the pods fit.
 import type { PodGroup } from '../../kubeblocks/plan.js';
 import { amountOf, formatAmount } from '../../kubernetes/quantity.js';
+import type { Host } from '../../placement/cluster/nodes.js';
 import { freeOf } from '../../placement/filters/node-resources.js';
 import type { Fault } from './faults.js';
 import { podsOf, type Unit } from './units.js';
@@ -29,6 +30,8 @@ function largest(least: number, most: number, guess: number, fits: (value: numbe
   return low < least ? undefined : low;
 }
 
+const mostApart = ({ why }: Fault) => why.crowded?.domains ?? Infinity;
+
 function placedOf({ batches }: Unit, { board }: Fault): number {
   const own = new Set(batches);
   return board.rows.reduce((sum, { batch, left }) => sum + (own.has(batch) ? batch.count - left : 0), 0);
@@ -40,7 +43,8 @@ export function mostReplicas(unit: Unit, fault: Fault, fits: Trial): Proposal | 
   if (group.id !== '') return undefined;
   const templated = component.spec.replicas - group.replicas;
   const guess = Math.floor(placedOf(unit, fault) / group.workloads.length);
-  const most = largest(templated > 0 ? 0 : 1, group.replicas - 1, guess, (replicas) =>
+  const limit = Math.min(group.replicas - 1, fault.why.row.batch === unit.batches[0] ? mostApart(fault) : Infinity);
+  const most = largest(templated > 0 ? 0 : 1, limit, guess, (replicas) =>
     fits(unit, { ...group, replicas, podNames: (workload) => group.podNames(workload).slice(0, replicas) }),
   );
   return most === undefined ? undefined : { field: 'replicas', path: group.paths.replicas, value: most + templated };
@@ -72,7 +76,10 @@ function requestRange({ stuck, why: { row }, board }: Fault, resource: string) {
   const { spec, requests } = row.batch.template;
   const engine = amountOf(resource, spec.containers[0]?.resources?.requests?.[resource]);
   const beside = (requests.get(resource) ?? 0) - engine;
-  const free = row.hosts.map(freeOf(resource, board.world));
+  const freeOn = freeOf(resource, board.world);
+  const free = new Float64Array(row.hosts.length);
+  let most = 0;
+  for (let i = 0; i < free.length; i++) most = Math.max(most, (free[i] = freeOn(row.hosts[i] as Host)));
   const isAlone = row.checks.some(({ perDomain }) => perDomain?.pods === 1 && perDomain.topology.outside === 0);
   const pods = stuck.batches.length === 1 ? podsOf([stuck]) : row.batch.count;
   const hasRoom = (grains: number) => {
@@ -83,7 +90,7 @@ function requestRange({ stuck, why: { row }, board }: Fault, resource: string) {
     return room >= pods;
   };
   const current = Math.ceil(engine / grain);
-  const roomiest = Math.floor((free.reduce((a, b) => Math.max(a, b), 0) - beside) / grain);
+  const roomiest = Math.floor((most - beside) / grain);
   const bound = largest(1, Math.min(current, roomiest, Number.MAX_SAFE_INTEGER / 4), roomiest, hasRoom) ?? 0;
   return { resource, current, bound, quantity: (grains: number) => formatAmount(resource, grains * grain) };
 }

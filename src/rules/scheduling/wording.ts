@@ -1,6 +1,7 @@
 // The facts of a fault, in words.
 import { HOSTNAME_KEY, ZONE_KEY } from '../../placement/cluster/nodes.js';
-import type { Separation, Tally } from '../../placement/explain.js';
+import type { Separation } from '../../placement/explain.js';
+import type { Tally } from '../../placement/reason-counts.js';
 import type { Cause, Reason } from '../../placement/reason.js';
 import { formatAmount } from '../../kubernetes/quantity.js';
 import { counted, listed, quoted } from '../../text/phrases.js';

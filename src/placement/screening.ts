@@ -1,0 +1,39 @@
+// The nodes that a template may use at all, before any pod is counted.
+import type { Host } from './cluster/nodes.js';
+import { confinementOf } from './filters/bound-volumes.js';
+import { NODE_FILTERS } from './filters/index.js';
+import type { Template, World } from './problem.js';
+import { ReasonCounts } from './reason-counts.js';
+
+export interface Screening {
+  /** In the table's order. */
+  hosts: readonly Host[];
+  /** Why the others are out. */
+  rejected: ReasonCounts;
+}
+
+function runFilters(template: Template, world: World): Screening {
+  const rejected = new ReasonCounts();
+  let { hosts } = world.nodes;
+  for (const filter of NODE_FILTERS) {
+    const gate = filter(template, world);
+    if (!gate) continue;
+    const { classes } = gate;
+    const byClass = hosts.length > classes.size ? classes.samples.map((host) => gate.reject(host)) : undefined;
+    if (byClass?.every((reason) => !reason)) continue;
+    hosts = hosts.filter((host) => {
+      const reason = byClass ? byClass[classes.of(host)] : gate.reject(host);
+      if (reason) rejected.add(host, reason);
+      return !reason;
+    });
+  }
+  return { hosts, rejected };
+}
+
+/** The answer depends on the nodes alone, so it is one of the table's views. */
+export function screen(template: Template, world: World): Screening {
+  const { nodeName, nodeSelector, affinity, tolerations } = template.spec;
+  const volumes = template.volumes.map(confinementOf);
+  const id = JSON.stringify([nodeName, nodeSelector, affinity?.nodeAffinity, tolerations, volumes, world.ideal?.id]);
+  return world.nodes.view(`screening ${id}`, () => runFilters(template, world));
+}
