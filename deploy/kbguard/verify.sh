@@ -48,6 +48,9 @@ case $version in
   *) cluster_field='' component_field=componentDef ;;
 esac
 
+# Just after an upgrade of KubeBlocks, kubectl's cache lacks the new API version. This refreshes it.
+kubectl api-resources --api-group apps.kubeblocks.io >/dev/null 2>&1 || true
+
 # Its definition, memory and StorageClass are all wrong, so it is still bad with a policy or two turned off.
 name=verify-$(date +%M%S)$(($$ % 1000))
 admitted=true

@@ -62,6 +62,7 @@ t.test('the chart', await needing(PROGRAMS), async (t) => {
   });
 
   await t.test('helm upgrade', (t) => upgradeToFail(t, cluster));
+  const podMetrics = await pod.metrics();
   await pod.stop();
 
   await t.test('while kbguard is down', async (t) => {
@@ -74,6 +75,14 @@ t.test('the chart', await needing(PROGRAMS), async (t) => {
     await cluster.helm('upgrade');
     await cluster.answers(201, badCluster());
     t.match(await cluster.verify(denyNotes), { status: 1, stderr: /no sign that kbguard saw it/ }, 'under Ignore');
+  });
+
+  await t.test('the alerts name metrics that exist', async (t) => {
+    const alerts = await cluster.helm('template', { metrics: { alerts: { enabled: true } } });
+    const exposed = podMetrics + (await cluster.get('/metrics'));
+    const names = new Set(alerts.match(/\b(kbguard|apiserver)_\w+/g));
+    t.equal(names.size, 5);
+    for (const name of names) t.ok(exposed.includes(`# TYPE ${name} `), name);
   });
 
   await t.test('helm uninstall', async (t) => {

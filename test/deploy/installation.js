@@ -21,6 +21,9 @@ export const badCluster = (metadata) => clusterOf({ resources: sized('512m') }, 
 // Every install listens on the same port, so test files that run side by side each take their own addresses.
 const SERVICE_RANGE = `127.${100 + ((process.pid >> 8) % 128)}.${process.pid & 255}.0/24`;
 
+// Given no values, Helm would keep the last ones. Its own validation is slow, and the install has run it.
+const UPGRADE_FLAGS = ['--reset-values', '--disable-openapi-validation'];
+
 export async function startCluster(t, toolset) {
   const plane = await startControlPlane({ toolset, extraFlags: { 'service-cluster-ip-range': SERVICE_RANGE } });
   t.teardown(plane.stop);
@@ -28,7 +31,7 @@ export async function startCluster(t, toolset) {
 
   /** Runs helm on the release `kbguard`, and throws if it fails. */
   async function helm(verb, values = {}, ...more) {
-    const chart = verb === 'uninstall' ? [] : [CHART, '--values=-', ...(verb === 'upgrade' ? ['--reset-values'] : [])];
+    const chart = verb === 'uninstall' ? [] : [CHART, '--values=-', ...(verb === 'upgrade' ? UPGRADE_FLAGS : [])];
     const args = [verb, 'kbguard', ...chart, '--namespace=kbguard', `--kubeconfig=${plane.kubeconfig}`, ...more];
     const env = { HELM_CACHE_HOME: plane.folder, KUBECACHEDIR: join(plane.folder, 'cache') };
     const { status, stdout, stderr } = await run(await findProgram('helm'), args, {
