@@ -6,7 +6,8 @@ import { badCluster, CORE, decode, DEPLOYMENT, namespace, REGISTRATION } from '.
 
 const DENIED = /admission webhook "clusters.kbguard.io" denied/;
 const CLUSTERS = `/apis/${V1}/namespaces/default/clusters`;
-export const FAIL = { webhook: { failurePolicy: 'Fail' } };
+// The longest timeout, so that a busy machine loses no request.
+export const FAIL = { webhook: { failurePolicy: 'Fail', timeoutSeconds: 30 } };
 
 /** Installs before KubeBlocks or its namespace exists, and gives the two running pods and the chart's notes. */
 export async function install(t, cluster, node) {
