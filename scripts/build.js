@@ -1,4 +1,5 @@
-// dist/ is the program, bundled so that a command loads few files. build/ mirrors src/ for the tests to import.
+// dist/ is the program. It is bundled with its libraries, because loading their hundreds of files would cost a command
+// more than its work does. build/ mirrors src/ for the tests to import.
 import { chmodSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
@@ -6,6 +7,17 @@ import { build } from 'esbuild';
 const root = join(import.meta.dirname, '..');
 const common = { absWorkingDir: root, platform: 'node', format: 'esm', target: 'node20', logLevel: 'warning' };
 const sources = readdirSync(join(root, 'src'), { recursive: true }).filter((file) => file.endsWith('.ts'));
+
+/** The Kubernetes client's kubeconfig code imports its whole generated API, some 70 MiB in memory, for two names. */
+const withoutGeneratedApi = {
+  name: 'without-generated-api',
+  setup({ onLoad }) {
+    onLoad({ filter: /client-node.dist.gen.index\.js$/ }, () => ({
+      contents: `export { createConfiguration } from './configuration.js';
+        export { ServerConfiguration } from './servers.js';`,
+    }));
+  },
+};
 
 for (const folder of ['dist', 'build']) rmSync(join(root, folder), { recursive: true, force: true });
 await Promise.all([
@@ -16,7 +28,11 @@ await Promise.all([
     outdir: 'dist',
     bundle: true,
     splitting: true,
-    packages: 'external',
+    plugins: [withoutGeneratedApi],
+    // The CommonJS libraries require Node's own modules.
+    banner: {
+      js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);",
+    },
   }),
 ]);
 chmodSync(join(root, 'dist/kbguard.js'), 0o755);

@@ -8,6 +8,7 @@ import { isJudged } from '#lib/engine/judged-kinds.js';
 import { parseDocuments } from '#lib/manifests/documents.js';
 import { policyDocs, ruleDoc } from '#lib/reports/rule-docs.js';
 import { RULES } from '#lib/rules/index.js';
+import { KINDS } from '#lib/state/kinds.js';
 import { INDEX_FILE, ruleIndex } from '../../scripts/rule-index.js';
 import { judgeManifests } from '#lib/manifests/judge-manifests.js';
 import { stateOf } from '../support/judging.js';
@@ -20,10 +21,10 @@ function documentsOf(yaml = '') {
 }
 
 /** What `kbguard check` finds in an example, on the base platform with the example's state. */
-async function resultsOf(yaml, stateYaml) {
+async function resultsOf(yaml, stateYaml, knowledge) {
   const documents = documentsOf(yaml);
   if (!documents.some(({ value }) => isJudged(value))) throw new Error('the example has no Cluster or OpsRequest');
-  const state = stateOf([...platform(), ...documentsOf(stateYaml).map(({ value }) => value)]);
+  const state = stateOf([...platform(), ...documentsOf(stateYaml).map(({ value }) => value)], knowledge);
   return (await judgeManifests(documents, state, overDefaults(), {})).results;
 }
 
@@ -54,6 +55,23 @@ for (const { id, action } of RULES) {
     t.same([...ours(passing), ...denials], [], 'passes its passing example');
   });
 }
+
+t.test('no stale or forbidden kind turns a passing example into a denial', async (t) => {
+  const kinds = Object.keys(KINDS);
+  const outages = [
+    ...kinds.map((kind) => ({ [kind]: 'stale' })),
+    Object.fromEntries(kinds.map((kind) => [kind, 'forbidden'])),
+  ];
+  const denials = [];
+  for (const { id } of RULES) {
+    const { passing, state } = ruleDoc(id).examples;
+    for (const outage of outages) {
+      const findings = (await resultsOf(passing, state, outage)).flatMap((result) => result.findings);
+      denials.push(...findings.filter(({ action }) => action === 'deny').map(({ rule }) => [id, outage, rule]));
+    }
+  }
+  t.same(denials, []);
+});
 
 t.test('the index is current', async (t) => {
   t.equal(readFileSync(INDEX_FILE, 'utf8'), await ruleIndex(), 'or else run: node scripts/rule-index.js');
