@@ -2,7 +2,7 @@
 import type { Host } from './cluster/nodes.js';
 import { NOWHERE, type Partition } from './cluster/partition.js';
 import { ReasonCounts, type Tally } from './reason-counts.js';
-import { CAUSES, type Reason } from './reason.js';
+import type { Cause, Reason } from './reason.js';
 import { podsIn, rejection, type Board, type Row } from './solver/board.js';
 
 /** Pods that must all be in different domains. */
@@ -61,17 +61,29 @@ export function separationsOf(row: Row, { rows }: Board, open?: readonly Host[])
   });
 }
 
-/** Why the open nodes reject the next pod. The node that passed the most filters shows what the smallest change is. */
-function furthestReason(row: Row, open: readonly Host[], counts: ReasonCounts): Reason | undefined {
-  let furthest: Reason | undefined;
+// From the least telling to the most. The nodes that hold pods fail for the first few as a matter of course, while the
+// last two turn away nodes that are free.
+const TELLING: Cause[] = [
+  'no-matching-node',
+  'anti-affinity',
+  'host-ports',
+  'resources',
+  'volumes',
+  'spread',
+  'affinity',
+];
+
+/** Counts why the open nodes reject the next pod, and returns the most telling reason. */
+function mostTelling(row: Row, open: readonly Host[], counts: ReasonCounts): Reason | undefined {
+  let telling: Reason | undefined;
   for (const host of open) {
     const reason = rejection(row, host);
     if (!reason) continue;
     counts.add(host, reason);
-    if (reason === furthest) continue;
-    if (!furthest || CAUSES.indexOf(reason.cause) > CAUSES.indexOf(furthest.cause)) furthest = reason;
+    if (reason === telling) continue;
+    if (!telling || TELLING.indexOf(reason.cause) > TELLING.indexOf(telling.cause)) telling = reason;
   }
-  return furthest;
+  return telling;
 }
 
 /** `board` holds an attempt that left pods over, and holds it again afterwards. */
@@ -88,7 +100,7 @@ export function explain(board: Board): Explanation {
     .filter(({ pods, domains, unlabelled }) => !hasPools && domains > 0 && unlabelled === 0 && domains < pods)
     .sort((a, b) => a.domains - b.domains)[0];
   board.reset(moves);
-  const furthest = furthestReason(row, open, filled);
+  const telling = mostTelling(row, open, filled);
   const closed = gated.tallies(unfit);
   const nearMiss = unfit.tallies()[0] ?? closed.find(({ reason }) => reason.taints ?? reason.passing) ?? closed[0];
   const pools = new Map([...gated.pools, ...unfit.pools, ...filled.pools]);
@@ -96,12 +108,12 @@ export function explain(board: Board): Explanation {
   const reasons = [...blocked.map(({ reason }) => reason), ...pools.values()];
   return {
     row,
-    main: furthest ?? nearMiss?.reason ?? [...pools.values()][0],
+    main: telling ?? nearMiss?.reason ?? [...pools.values()][0],
     open: hasPools ? open.filter(({ pool }) => !pool).length : open.length,
     closed,
     blocked,
     short: [...new Set(reasons.flatMap(({ resources }) => resources ?? []))],
     pools,
-    crowded: furthest?.cause === 'anti-affinity' ? crowded : undefined,
+    crowded: telling?.cause === 'anti-affinity' ? crowded : undefined,
   };
 }

@@ -1,6 +1,6 @@
 import type { Taint } from '../kubernetes/objects.js';
 
-/** What keeps pods off nodes, in the order in which it is checked among pods. */
+/** What keeps pods off nodes. */
 export const CAUSES = [
   'anti-affinity',
   'host-ports',
