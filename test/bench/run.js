@@ -64,6 +64,8 @@ const progress = (text) => console.error(`[${Math.round(process.uptime())} s] ${
 async function prepare() {
   const folder = mkdtempSync(join(tmpdir(), 'kbguard-bench-'));
   process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  // A signal alone would end this process without its exit handlers, which also end the servers.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
   const tls = { ...(await makeCertificates({ hosts: ['127.0.0.1'] })), files: {} };
   for (const part of ['ca', 'cert', 'key']) writeFileSync((tls.files[part] = join(folder, `${part}.pem`)), tls[part]);
   const scale = options.quick ? SCALES.quick : SCALES.full;
