@@ -106,7 +106,8 @@ export class Draft {
     const metadata = { name: `resident-${this.objects.length}`, namespace, labels };
     const containers = [{ name: 'app', image: 'app', ...container }];
     const pod = object('v1', 'Pod', metadata, { spec: { nodeName: onNode.metadata.name, containers, ...spec } });
-    if (this.random.chance(0.08)) pod.status = { phase: this.random.pick(['Succeeded', 'Failed']) };
+    const hasFinished = this.random.chance(0.08);
+    if (hasFinished) pod.status = { phase: this.random.pick(['Succeeded', 'Failed']) };
     else if (this.random.chance(0.08)) metadata.deletionTimestamp = '2025-01-01T00:00:00Z';
     this.objects.push(pod);
   }
