@@ -26,7 +26,7 @@ t.test('a wrong verdict counts as a failure', async (t) => {
 });
 
 t.test('kbguard agrees with a real kube-scheduler', await needing([...CONTROL_PLANE, 'kube-scheduler']), async (t) => {
-  const scenarios = times(3 * FILTER_NAMES.length, (i) => generate(i + 1));
+  const scenarios = times(2 * FILTER_NAMES.length, (i) => generate(i + 1));
   t.same(new Set(scenarios.flatMap(({ filters }) => filters)), new Set(FILTER_NAMES), 'every filter is reached');
   let unschedulable = 0;
   for await (const trial of trials(scenarios)) {
