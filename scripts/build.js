@@ -1,6 +1,6 @@
 // dist/ is the program. It is bundled with its libraries, because loading their hundreds of files would cost a command
 // more than its work does. build/ mirrors src/ for the tests to import.
-import { chmodSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -19,16 +19,36 @@ const withoutGeneratedApi = {
   },
 };
 
+/**
+ * On Node 20 a literal that starts with a spread, `{ ...a, b }`, gets a new hidden class each time. It takes some 5 µs
+ * to build and slows all code that reads it. Spreading nothing first means the same, and avoids that path.
+ */
+const fastSpreads = {
+  name: 'fast-spreads',
+  setup({ onLoad }) {
+    onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(/\{(\s*)\.\.\.(?=[\w(])/g, '{$1...null, ...'),
+      loader: 'ts',
+    }));
+  },
+};
+
 for (const folder of ['dist', 'build']) rmSync(join(root, folder), { recursive: true, force: true });
 await Promise.all([
-  build({ ...common, entryPoints: sources.map((file) => join('src', file)), outbase: 'src', outdir: 'build' }),
+  build({
+    ...common,
+    entryPoints: sources.map((file) => join('src', file)),
+    outbase: 'src',
+    outdir: 'build',
+    plugins: [fastSpreads],
+  }),
   build({
     ...common,
     entryPoints: { kbguard: 'src/cli/main.ts' },
     outdir: 'dist',
     bundle: true,
     splitting: true,
-    plugins: [withoutGeneratedApi],
+    plugins: [fastSpreads, withoutGeneratedApi],
     // The CommonJS libraries require Node's own modules.
     banner: {
       js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);",

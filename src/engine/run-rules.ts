@@ -23,13 +23,16 @@ function whyNot(kind: Kind, knowledge: Knowledge, scope?: Scope): string {
   return `the state holds no ${kind}${scope?.name ? ` ${scope.name}` : ''}${where}`;
 }
 
-function runRule(rule: Rule, facts: Facts, { reported, skipped }: Outcome): void {
+/** One rule's failure, or running out of time, costs only the rules that it touches. */
+export function runRules(rules: readonly Rule[], facts: Facts, outOfTime?: () => boolean): Outcome {
   const { state } = facts;
+  const reported: Reported[] = [];
+  const skipped: Skipped[] = [];
+  let running: Rule;
   const skip = (reason: string, degraded = false, error?: unknown) => {
-    if (skipped.some((each) => each.rule === rule.id && each.reason === reason)) return;
-    skipped.push({ rule: rule.id, reason, degraded, ...(error !== undefined && { error }) });
+    if (skipped.some((each) => each.rule === running.id && each.reason === reason)) return;
+    skipped.push({ rule: running.id, reason, degraded, ...(error !== undefined && { error }) });
   };
-  if ((rule.revision ?? 1) > state.revision) return skip('the snapshot is older than this rule; take a new one');
   const context: RuleContext = {
     skip: (reason) => skip(reason),
     needs(kind, scope) {
@@ -43,23 +46,19 @@ function runRule(rule: Rule, facts: Facts, { reported, skipped }: Outcome): void
         if (failure) skip(whyNot(kind, failure), true);
         return !failure;
       }),
-    // Last, because V8 is ten times slower to add fields after a spread.
     ...facts,
   };
-  try {
-    // Collected first, so that a rule that throws half-way reports nothing.
-    for (const finding of [...rule.check(context)]) reported.push({ rule, finding });
-  } catch (error) {
-    skip(`the rule failed (${messageOf(error)}), which is a bug in kbguard`, true, error);
+  for (running of rules) {
+    const before = reported.length;
+    try {
+      if (outOfTime?.()) skip('time ran out', true);
+      else if ((running.revision ?? 1) > state.revision) skip('the snapshot is older than this rule; take a new one');
+      else for (const finding of running.check(context)) reported.push({ rule: running, finding });
+    } catch (error) {
+      // What it found before it threw is not to be trusted.
+      reported.length = before;
+      skip(`the rule failed (${messageOf(error)}), which is a bug in kbguard`, true, error);
+    }
   }
-}
-
-/** One rule's failure, or running out of time, costs only the rules that it touches. */
-export function runRules(rules: readonly Rule[], facts: Facts, outOfTime?: () => boolean): Outcome {
-  const outcome: Outcome = { reported: [], skipped: [] };
-  for (const rule of rules) {
-    if (outOfTime?.()) outcome.skipped.push({ rule: rule.id, reason: 'time ran out', degraded: true });
-    else runRule(rule, facts, outcome);
-  }
-  return outcome;
+  return { reported, skipped };
 }
