@@ -36,7 +36,7 @@ function checksOf(terms: Terms, owners: Set<Batch>, selected: Set<Batch>, world:
       cause: 'affinity',
       text: `do not match the pod affinity on ${topologyKey}${note}`,
       topologyKey,
-    } as Reason,
+    } satisfies Reason,
   }));
   const place = (host: Host, change: number) => domains.forEach(({ counts }) => counts.add(host, change));
   for (const { spec } of present) {

@@ -23,13 +23,15 @@ const cases = SEEDS.map(generate).map((scenario) => ({ scenario, ...judged(scena
 const suggestions = cases.flatMap(({ scenario, findings }) =>
   findings.filter(({ suggestion }) => suggestion).map((finding) => ({ scenario, findings, finding })),
 );
+// Pods that no longer "never fit" may still not fit now, which is another finding.
+const familyOf = (rule) => (/not-now|spreads-nothing/.test(rule) ? rule : 'never');
 const denials = ({ findings }) => findings.filter(({ action }) => action === 'deny');
 
 t.test('a fix is true: with the suggested value, the finding goes away', async (t) => {
   t.ok(suggestions.length > SEEDS.length / 10, 'many findings have one');
   const untrue = suggestions.filter(({ scenario, findings, finding }) => {
     const after = judged({ ...scenario, cluster: withValue(scenario.cluster, finding.suggestion) });
-    const isLike = ({ rule, action }) => action === finding.action && rule !== 'scheduling/spreads-nothing';
+    const isLike = ({ rule }) => familyOf(rule) === familyOf(finding.rule);
     return after.findings.filter(isLike).length >= findings.filter(isLike).length;
   });
   t.same(
