@@ -38,6 +38,8 @@ class ResourceCheck implements Check {
 
   constructor(
     private readonly needs: { account: Account; amount: number; bit: number }[],
+    /** The pods placed so far, by node index. */
+    private readonly slots: ReadonlyMap<number, number>,
     private readonly world: World,
   ) {
     this.#isOversized = needs.some(({ account, amount }) => amount > world.nodes.largest(account.resource));
@@ -49,8 +51,9 @@ class ResourceCheck implements Check {
       if (amount > (account.allocatable[host.index] ?? 0)) short |= bit;
     if (short !== 0) return this.#reason(short);
     const held = this.#held(host);
+    if (!held && !this.slots.has(host.index)) return undefined;
     for (const { account, amount, bit } of this.needs) {
-      const taken = (held?.get(account.resource) ?? 0) + (account.spent.size && (account.spent.get(host.index) ?? 0));
+      const taken = (held?.get(account.resource) ?? 0) + (account.spent.get(host.index) ?? 0);
       if (amount + taken > (account.allocatable[host.index] ?? 0)) short |= bit;
     }
     return short === 0 ? undefined : this.#reason(short);
@@ -104,19 +107,21 @@ class ResourceCheck implements Check {
 
 export const nodeResources = perTemplate(({ batches }, world) => {
   const accounts = new Map<string, Account>();
+  const accountOf = (resource: string) =>
+    memo(accounts, resource, () => ({
+      resource,
+      allocatable: world.nodes.allocatable(resource),
+      spent: new Map<number, number>(),
+      wanted: 0,
+    }));
   const pods = new Map<Template, number>();
   for (const { template, count } of batches) pods.set(template, (pods.get(template) ?? 0) + count);
   return (template) => {
     const needs = [...demandOf(template)].map(([resource, amount], position) => {
-      const account = memo(accounts, resource, () => ({
-        resource,
-        allocatable: world.nodes.allocatable(resource),
-        spent: new Map<number, number>(),
-        wanted: 0,
-      }));
+      const account = accountOf(resource);
       account.wanted += amount * (pods.get(template) ?? 0);
       return { account, amount, bit: 1 << Math.min(position, LAST_BIT) };
     });
-    return new ResourceCheck(needs, world);
+    return new ResourceCheck(needs, accountOf('pods').spent, world);
   };
 });
