@@ -41,6 +41,9 @@ export async function startKbguard({ tls, folder, nodeFlags }, { kubeconfig }, n
   closeSync(log);
   await eventually('kbguard to be ready', () => logged('ready') || child.exitCode !== null, READY_SECONDS);
   if (!logged('ready')) throw new Error(`kbguard ended:\n${logLines().join('\n')}`);
+  // It also turns ready when it gives up waiting for a list, which must not pass for a time until ready.
+  const late = logLines().find((line) => line.includes('not listed within'));
+  if (late) throw new Error(`kbguard turned ready before it had read the cluster: ${late}`);
   return {
     url: `https://${JSON.parse(logged('listening')).address}`,
     ca: tls.ca,
