@@ -97,8 +97,10 @@ export function podContainers(
 
 /** The variables in the extra-env annotation; undefined if it is not a JSON object of strings. */
 export function extraEnv({ metadata }: Cluster): Record<string, string> | undefined {
+  const written = metadata.annotations?.[EXTRA_ENV_ANNOTATION];
+  if (written === undefined) return {};
   try {
-    const values: unknown = JSON.parse(metadata.annotations?.[EXTRA_ENV_ANNOTATION] ?? '{}') ?? {};
+    const values: unknown = JSON.parse(written) ?? {};
     if (!isRecord(values)) return undefined;
     const entries = Object.entries(values).map(([name, value]) => [name, value ?? '']);
     return entries.every(([, value]) => typeof value === 'string')

@@ -1,23 +1,33 @@
 import type { PodSpec } from '../kubernetes/pod-spec.js';
 import { OWN_SHARD, type PodGroup } from './plan.js';
 
+/** A copy with the placeholder filled in, which shares every part that does not hold it. */
 function fillIn<T>(value: T, workload: string): T {
-  if (value === undefined) return value;
-  const text = JSON.stringify(value);
-  return text.includes(OWN_SHARD)
-    ? (JSON.parse(text.replaceAll(OWN_SHARD, JSON.stringify(workload).slice(1, -1))) as T)
-    : value;
+  if (typeof value === 'string')
+    return (value.endsWith(OWN_SHARD) ? value.slice(0, -OWN_SHARD.length) + workload : value) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  let copy = value;
+  for (const key in value) {
+    const filled = fillIn(value[key], workload);
+    if (filled === value[key]) continue;
+    if (copy === value) copy = (Array.isArray(value) ? [...(value as unknown[])] : { ...value }) as typeof copy;
+    copy[key] = filled;
+  }
+  return copy;
 }
 
-/** The labels and the spec of a group's pods in one of its workloads. */
-export function inWorkload(group: PodGroup, workload: string): { labels: Record<string, string>; pod: PodSpec } {
-  const { affinity, topologySpreadConstraints } = group.pod;
+type Constraints = Pick<PodSpec, 'affinity' | 'topologySpreadConstraints'>;
+
+/** The labels of a group's pods in one of its workloads, and their constraints on other pods. */
+export function inWorkload(
+  { labels, pod }: PodGroup,
+  workload: string,
+): { labels: Record<string, string>; pod: Constraints } {
   return {
-    labels: fillIn(group.labels, workload),
+    labels: fillIn(labels, workload),
     pod: {
-      ...group.pod,
-      affinity: fillIn(affinity, workload),
-      topologySpreadConstraints: fillIn(topologySpreadConstraints, workload),
+      affinity: fillIn(pod.affinity, workload),
+      topologySpreadConstraints: fillIn(pod.topologySpreadConstraints, workload),
     },
   };
 }

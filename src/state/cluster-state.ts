@@ -84,8 +84,10 @@ export class ClusterState {
   /** As `list`, stale objects included. For sources, and for facts that can only admit. */
   lastSeen<K extends Kind>(kind: K, namespace?: string): ObjectOf<K>[] {
     const { objects } = this.#store(kind);
-    const groups = namespace === undefined ? [...objects.values()] : [objects.get(namespace)];
-    return groups.flatMap((group) => (group ? [...group.values()] : [])) as ObjectOf<K>[];
+    if (namespace !== undefined) return [...(objects.get(namespace)?.values() ?? [])] as ObjectOf<K>[];
+    const all: Stored[] = [];
+    for (const group of objects.values()) for (const object of group.values()) all.push(object);
+    return all as ObjectOf<K>[];
   }
 
   /** Adds or replaces an object that its kind's shape has read. It does not make the kind known. Gives what was there before. */
