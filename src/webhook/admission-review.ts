@@ -30,7 +30,9 @@ const shortText = { type: 'string', maxLength: 4096 };
 const orNull = (schema: object) => ({ ...schema, nullable: true });
 
 // Unknown fields pass: later releases of Kubernetes will add some.
-const validate = new Ajv({ unicode: false, logger: false }).compile<{ request: AdmissionRequest }>({
+const validate = new Ajv({ unicode: false, logger: false, meta: false, validateSchema: false }).compile<{
+  request: AdmissionRequest;
+}>({
   type: 'object',
   required: ['apiVersion', 'kind', 'request'],
   properties: {

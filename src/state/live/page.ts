@@ -5,10 +5,27 @@ import { parseJson } from '../../text/json.js';
 
 const BATCH_BYTES = 64 * 1024;
 const ITEMS = '"items":[';
+const MANAGED_FIELDS = '"managedFields":[{';
 
 export interface Page<Item> {
   metadata: { continue?: string; resourceVersion: string };
   batches: Iterable<Item[]>;
+}
+
+/**
+ * Managed fields are a third of a pod's bytes and most of its objects, and no rule reads them. Their list holds no other
+ * list, so `}]` ends it, unless that stands in a string: what is left is then not JSON, and the whole is parsed.
+ */
+function parseItems(text: string): unknown {
+  let kept = '';
+  let from = 0;
+  for (let start = text.indexOf(MANAGED_FIELDS); start >= 0; start = text.indexOf(MANAGED_FIELDS, from)) {
+    const end = text.indexOf('}]', start);
+    if (end < 0) break;
+    kept += text.slice(from, start + MANAGED_FIELDS.length);
+    from = end;
+  }
+  return (from > 0 && parseJson(`[${kept}${text.slice(from)}]`)) || parseJson(`[${text}]`);
 }
 
 /**
@@ -17,7 +34,7 @@ export interface Page<Item> {
  */
 function* batchesOf<Item>(items: Buffer): Generator<Item[]> {
   const boundary = `},${items.toString('utf8', 0, items.indexOf(':') + 1)}`;
-  const parse = (start: number, end?: number) => parseJson(`[${items.toString('utf8', start, end)}]`);
+  const parse = (start: number, end?: number) => parseItems(items.toString('utf8', start, end));
   let start = 0;
   for (;;) {
     const end = items.indexOf(boundary, start + BATCH_BYTES) + 1;

@@ -32,3 +32,14 @@ t.test('odd pages', async (t) => {
   t.equal(parsePage(Buffer.from('<html>Sign in</html>')), undefined);
   t.throws(() => [...parsePage(Buffer.from('{"metadata":{},"items":[{"a":]}')).batches], /is not JSON/);
 });
+
+t.test('managed fields are passed over, and nothing else is lost with them', async (t) => {
+  const managedBy = (manager) => ({
+    metadata: { managedFields: [{ manager, fieldsV1: { 'f:spec': {} } }, {}], name: 'a' },
+    spec: [{}],
+  });
+  const read = (...items) => [...pageOf({ metadata, items }).batches].flat();
+  t.strictSame(read(managedBy('kubelet')), [{ metadata: { managedFields: [{}], name: 'a' }, spec: [{}] }]);
+  const awkward = [managedBy('}]},'), managedBy('"managedFields":[{ }]')];
+  t.strictSame(read(...awkward), awkward);
+});
