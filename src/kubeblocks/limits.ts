@@ -8,7 +8,9 @@ export const LIMITS = {
   replicas: 16_384,
   /** The CRD's maximum. */
   shards: 2048,
-  pods: 100_000,
+  pods: 20_000,
+  /** Of all pods together. */
+  volumes: 60_000,
   /** Instance templates, in the whole Cluster. */
   templates: 1024,
   /** Claim templates of one component, with those of its instance templates. */
@@ -30,7 +32,7 @@ export function exceededLimit({ spec }: Cluster): Excess | undefined {
   const note = (what: string, path: string, count: number, limit: number) => {
     if (count > limit) sizes.push({ what, path, count, limit });
   };
-  const total = { components: 0, pods: 0, templates: 0 };
+  const total = { components: 0, pods: 0, volumes: 0, templates: 0 };
   const add = (part: Sized, path: string, shards: number) => {
     const templates = part.instances ?? [];
     const inTemplates = templates.reduce((sum, template) => sum + Math.max(0, template.replicas), 0);
@@ -47,7 +49,9 @@ export function exceededLimit({ spec }: Cluster): Excess | undefined {
     );
     total.components++;
     total.templates += templates.length;
-    total.pods += Math.max(0, shards) * Math.max(part.replicas, inTemplates);
+    const pods = Math.max(0, shards) * Math.max(part.replicas, inTemplates);
+    total.pods += pods;
+    total.volumes += pods * claims.size;
   };
 
   note('replicas', 'spec.replicas', spec.replicas ?? 0, LIMITS.replicas);
@@ -64,5 +68,6 @@ export function exceededLimit({ spec }: Cluster): Excess | undefined {
   note('components', 'spec', total.components, LIMITS.components);
   note('instance templates', 'spec', total.templates, LIMITS.templates);
   note('pods', 'spec', total.pods, LIMITS.pods);
+  note('claims', 'spec', total.volumes, LIMITS.volumes);
   return sizes[0];
 }

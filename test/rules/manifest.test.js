@@ -49,6 +49,11 @@ table(t, 'manifest/limits', [
     manifest: sharded({ shards: 2000, template: component({ replicas: 51 }) }),
     deny: /102000 pods/,
   },
+  {
+    title: 'too many claims in all',
+    manifest: clusterOf({ replicas: 16000, volumeClaimTemplates: ['a', 'b', 'c', 'd'].map((name) => claim(name)) }),
+    deny: /64000 claims/,
+  },
   { title: 'at the limit', manifest: clusterOf({ replicas: 16384 }) },
   {
     title: 'a step back toward it',
