@@ -2,7 +2,7 @@ import { formatBytes } from '../../kubernetes/quantity.js';
 import { about, distinct } from '../groups.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 import type { EffectiveHeap } from './jvm.js';
-import { memoryLimits, MIB, type Limit } from './limits.js';
+import { LIMIT_FAMILY, memoryLimits, MIB, type Limit } from './limits.js';
 
 /** The key and the fix of a finding about a heap of `size` bytes. */
 export function smallerHeap(limit: Limit, heap: EffectiveHeap, size: number) {
@@ -26,9 +26,14 @@ function* findings(context: RuleContext): Iterable<Finding> {
       message:
         `${heap.variable} gives ${group.title} an initial heap of ${formatBytes(heap.initial)} within a memory limit of ` +
         `${written}. The JVM touches all of it at start, and is killed.`,
-      excess: heap.initial - limit.bytes,
+      excess: limit.excess,
     };
   }
 }
 
-export const heap: Rule = { id: 'memory/heap', action: 'deny', check: (context) => distinct(findings(context)) };
+export const heap: Rule = {
+  id: 'memory/heap',
+  action: 'deny',
+  family: LIMIT_FAMILY,
+  check: (context) => distinct(findings(context)),
+};

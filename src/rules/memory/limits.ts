@@ -9,6 +9,9 @@ export const MIB = 1024 ** 2;
 /** The limit rules measure one fault, so raising a limit from one of them to the next makes nothing worse. */
 export const LIMIT_FAMILY = 'memory/limit';
 
+/** More than any shortfall, so that a limit that cannot start is always worse than one that can. */
+const CANNOT_START = 2 ** 50;
+
 export interface Limit extends RoleGroup {
   written: string;
   bytes: number;
@@ -18,6 +21,8 @@ export interface Limit extends RoleGroup {
   fatal?: 'unit' | 'floor' | 'heap';
   /** The limit to propose: the recommended one, or else the least that is allowed. */
   advised: number;
+  /** How far off it is, on one scale for the whole family. */
+  excess: number;
 }
 
 /** The smallest limit that a floor allows, in bytes, and the same in words. */
@@ -39,10 +44,12 @@ function weigh(entry: RoleGroup, written: string): Limit {
   const bytes = unitsOf(written);
   const heap = engine?.heap && effectiveHeap(entry, engine.heap, bytes);
   const { least } = readFloor(engine?.floor);
+  const floor = isLifted(entry, heap) ? 0 : least;
+  const touched = heap?.preTouch ? (heap.initial ?? 0) : 0;
   let fatal: Limit['fatal'];
   if (bytes < MIB) fatal = 'unit';
-  else if (bytes < least && !isLifted(entry, heap)) fatal = 'floor';
-  else if (heap?.preTouch && (heap.initial ?? 0) >= bytes) fatal = 'heap';
+  else if (bytes < floor) fatal = 'floor';
+  else if (touched >= bytes) fatal = 'heap';
   const advised = Math.max(unitsOf(String(engine?.recommended?.size ?? 0)), Math.ceil(least / MIB) * MIB, MIB);
   return {
     component,
@@ -54,6 +61,7 @@ function weigh(entry: RoleGroup, written: string): Limit {
     heap,
     fatal,
     advised,
+    excess: (fatal ? CANNOT_START + Math.max(MIB, floor, touched) : advised) - bytes,
   };
 }
 
@@ -68,7 +76,7 @@ export const memoryLimits = perPlan((context) => {
 });
 
 /** The part of a finding that proposes the advised limit. */
-export function raiseLimit({ path, bytes, advised }: Limit) {
+export function raiseLimit({ path, advised, excess }: Limit) {
   const value = formatBytes(advised);
-  return { fix: `set the memory limit to ${value}.`, suggestion: { path, value }, excess: advised - bytes };
+  return { fix: `set the memory limit to ${value}.`, suggestion: { path, value }, excess };
 }

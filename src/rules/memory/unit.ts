@@ -27,7 +27,7 @@ export const unit: Rule = {
             ...about(limit, limit.path),
             message: `The memory limit of ${limit.group.title} is ${limit.written}, which is ${reading}. No container starts in that.`,
             fix: `write the size with its unit, such as ${meant}.`,
-            excess: limit.advised - limit.bytes,
+            excess: limit.excess,
           };
         }),
     ),

@@ -2,7 +2,7 @@ import t from 'tap';
 import { parseHeap } from '#lib/rules/memory/jvm.js';
 import { envOf, legacyCluster, mounting, running, withoutDefinitions } from '../../support/databases.js';
 import { table } from '../../support/judging.js';
-import { sized } from '../../support/objects.js';
+import { clusterOf, sized } from '../../support/objects.js';
 
 const GIB = 1024 ** 3;
 
@@ -95,5 +95,26 @@ table(t, 'memory', [
   {
     title: "combined nodes ignore the controller's",
     ...kafka('kafka-combine', '2Gi', { KB_KAFKA_CONTROLLER_HEAP: '-Xmx3g' }),
+  },
+]);
+
+const searching = (memory, heap) =>
+  clusterOf({
+    componentDef: 'opensearch-core',
+    resources: sized(memory),
+    env: heap && [{ name: 'OPENSEARCH_JAVA_OPTS', value: `-Xms${heap}` }],
+  });
+table(t, 'memory', [
+  {
+    title: 'from under the floor to a heap that is less too large',
+    old: searching('256Mi'),
+    manifest: searching('256Mi', '300m'),
+    warn: /initial heap of 300Mi.*Not denied/,
+  },
+  {
+    title: 'from a small limit that starts to a heap that does not',
+    old: searching('600Mi'),
+    manifest: searching('600Mi', '600m'),
+    deny: /initial heap of 600Mi/,
   },
 ]);
