@@ -278,3 +278,11 @@ table(t, 'manifest/ops-target', [
   { title: 'a real one', manifest: scale('main'), objects: on('1.0.2', clusterOf()) },
   { title: 'no such Cluster yet', manifest: scale('main'), skipped: /does not exist yet/ },
 ]);
+
+table(t, 'manifest/resources', [
+  {
+    title: 'a template raises only the request',
+    manifest: clusterOf({ instances: [{ name: 'big', resources: { requests: { memory: '4Gi' } } }] }),
+    deny: /: The instance template "big" of "main" requests 4Gi/,
+  },
+]);

@@ -213,3 +213,62 @@ table(t, 'version/downgrade', [
     warn: /back from redis-7.0.6/,
   },
 ]);
+
+const oldChart = (chart) => clusterOf({}, { ...old, labels: { 'helm.sh/chart': chart } });
+table(t, 'version/chart', [
+  { title: '0.9 still ships charts numbered 0.6', manifest: oldChart('orioledb-cluster-0.6.0'), objects: on('0.9.5') },
+  {
+    title: 'but none numbered 0.8',
+    manifest: oldChart('redis-cluster-0.8.0'),
+    objects: on('0.9.5'),
+    warn: /of the 0.8 line/,
+  },
+]);
+
+const forgetful = (status) => ({
+  ...componentDefinition(),
+  metadata: { name: 'redis-7-1.0.2', labels: { 'helm.sh/chart': 'redis-1.0.2' } },
+  status,
+});
+table(t, 'version/addon', [
+  {
+    title: 'a current chart that forgot the mark',
+    manifest: clusterOf(),
+    objects: on('1.0.2', forgetful()),
+    warn: /is not marked/,
+  },
+  {
+    title: 'the same, Available nonetheless',
+    manifest: clusterOf(),
+    objects: on('1.0.2', forgetful({ phase: 'Available' })),
+  },
+  {
+    title: "without a chart label the addon is found by the definition's name",
+    manifest: clusterOf(),
+    objects: on('1.0.2', {
+      apiVersion: 'extensions.kubeblocks.io/v1alpha1',
+      kind: 'Addon',
+      metadata: { name: 'redis', annotations: { 'addon.kubeblocks.io/kubeblocks-version': '>1.0.2' } },
+    }),
+    warn: /made for KubeBlocks >1.0.2/,
+  },
+]);
+
+table(t, 'version/extra-env', [
+  {
+    title: 'an addon may read it itself',
+    manifest: annotated('kubeblocks.io/extra-env', '{"mode":"multi-node"}'),
+    warn: /unless the addon reads it/,
+  },
+]);
+
+const beside = (componentDef) => cluster({ componentSpecs: [component(), component({ name: 'other', componentDef })] });
+table(t, 'version/owner', [
+  {
+    title: 'definitions of both operators in one Cluster',
+    manifest: beside('etcd'),
+    objects: [...both, componentDefinition('etcd', {}, V1ALPHA1)],
+    warn: /neither operator would take/,
+  },
+  { title: 'definitions of one', manifest: beside('redis'), objects: both },
+]);

@@ -1,3 +1,4 @@
+import { candidatesFor } from '../../kubeblocks/catalog.js';
 import { stemOf } from '../../kubeblocks/patterns.js';
 import type { Plan } from '../../kubeblocks/plan.js';
 import type { ClusterState } from '../../state/cluster-state.js';
@@ -34,6 +35,13 @@ function definitionFix(kind: Kind, name: string, state: ClusterState): string {
   return `${INSTALL}. Installed now: ${listed(nearestFirst(name, names), 'and', 5)}.`;
 }
 
+/** Why a name that later releases would resolve does not. */
+function matchingNote(kind: Kind, name: string, state: ClusterState, { release }: Plan): string {
+  if (kind !== 'ComponentDefinition' || candidatesFor(state, name, 'expression').length === 0) return '';
+  const reads = release.atLeast(0, 9) ? 'a name or a prefix, not an expression' : 'a whole name only';
+  return ` KubeBlocks ${release.installed?.text} takes ${reads}.`;
+}
+
 export const installed: Rule = {
   id: 'definition/installed',
   action: 'deny',
@@ -48,7 +56,7 @@ export const installed: Rule = {
       yield {
         subject: `${kind} ${name}`,
         path,
-        message: `No installed ${kind} ${verb} ${quoted(name)}, so the operator would create no pods.`,
+        message: `No installed ${kind} ${verb} ${quoted(name)}, so the operator would create no pods.${matchingNote(kind, name, state, plan)}`,
         fix: kind === 'ClusterVersion' ? clusterVersionFix(name, state, plan) : definitionFix(kind, name, state),
       };
     }

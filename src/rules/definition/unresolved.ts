@@ -1,6 +1,7 @@
 import type { Unresolved } from '../../kubeblocks/unresolved.js';
 import type { RuleContext } from '../rule.js';
 import { lostReferences } from '../version/dropped.js';
+import { isOrphan } from '../version/owner.js';
 
 /** Notes the rule as skipped for each kind of definition that the plan needed and the state lacks. */
 export function noteUnknown(context: RuleContext): void {
@@ -11,14 +12,17 @@ export function noteUnknown(context: RuleContext): void {
   }
 }
 
-/** What failed to resolve for the given causes. Nothing when the references themselves are dropped: that is the cause. */
+/**
+ * What failed to resolve for the given causes. Nothing when the references themselves are dropped, or this operator
+ * leaves the Cluster to another: then that is the cause.
+ */
 export function unresolvedBy<Cause extends Unresolved['cause']>(
   context: RuleContext,
   ...causes: Cause[]
 ): (Unresolved & { cause: Cause })[] {
   const { plan } = context;
   noteUnknown(context);
-  if (plan.unresolved.length === 0 || lostReferences(plan).length > 0) return [];
+  if (plan.unresolved.length === 0 || lostReferences(plan).length > 0 || isOrphan(plan)) return [];
   return plan.unresolved.filter((each): each is Unresolved & { cause: Cause } => causes.includes(each.cause as Cause));
 }
 

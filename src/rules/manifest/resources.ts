@@ -8,7 +8,9 @@ import type { Finding, Rule } from '../rule.js';
 const OVERCOMMITTABLE = ['cpu', 'memory', 'ephemeral-storage'];
 const MEBIBYTE = 2 ** 20;
 
-function faultOf({ resources, paths, title }: PodGroup, name: string): Omit<Finding, 'subject'> | undefined {
+function faultOf(group: PodGroup, name: string): Omit<Finding, 'subject'> | undefined {
+  const { resources, paths } = group;
+  const title = group.title.replace(/^[a-z]/, 'The $&');
   const [request, limit] = [resources?.requests?.[name], resources?.limits?.[name]];
   const path = paths.resource(request === undefined ? 'limits' : 'requests', name);
   const refused = 'so Kubernetes would refuse its pods';

@@ -8,6 +8,7 @@ import {
   CLUSTER_CRD,
   OWNER_ANNOTATION,
 } from '../../kubeblocks/labels.js';
+import { stemOf } from '../../kubeblocks/patterns.js';
 import type { Plan } from '../../kubeblocks/plan.js';
 import type { Version } from '../../kubeblocks/release.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
@@ -19,32 +20,43 @@ interface Used {
   kind: string;
   path: string;
   metadata: ComponentDefinition['metadata'];
+  status: ComponentDefinition['status'];
 }
 
 function definitionsUsed({ clusterDefinition, cluster, components }: Plan): Used[] {
   const used: Used[] = components.flatMap(({ definition, definitionPattern, path }) =>
     definition && definitionPattern
-      ? { kind: 'ComponentDefinition', path: `${path}.componentDef`, metadata: definition.metadata }
+      ? {
+          kind: 'ComponentDefinition',
+          path: `${path}.componentDef`,
+          metadata: definition.metadata,
+          status: definition.status,
+        }
       : [],
   );
   const path = cluster.spec.clusterDef ? 'spec.clusterDef' : 'spec.clusterDefinitionRef';
   return clusterDefinition
-    ? [{ kind: 'ClusterDefinition', path, metadata: clusterDefinition.metadata }, ...used]
+    ? [
+        { kind: 'ClusterDefinition', path, metadata: clusterDefinition.metadata, status: clusterDefinition.status },
+        ...used,
+      ]
     : used;
 }
 
-function unmarked({ plan, state }: RuleContext, { kind, path, metadata }: Used): Finding | undefined {
+function unmarked({ plan, state }: RuleContext, { kind, path, metadata, status }: Used): Finding | undefined {
   const mark = metadata.annotations?.[OWNER_ANNOTATION];
   const chart = metadata.labels?.[CHART_LABEL];
   const isOld = mark ? mark !== APPS_V1 : parseChart(chart)?.version.numbers[0] === 0;
-  if (!isOld || !takesOnlyV1(plan)) return undefined;
+  // A newer chart can forget the mark. One that is Available all the same has been reconciled.
+  const lacksMark = !mark && chart !== undefined && status?.phase !== 'Available';
+  if (!(isOld || lacksMark) || !takesOnlyV1(plan)) return undefined;
   const converts = state.get('CustomResourceDefinition', CLUSTER_CRD)?.spec.conversion?.strategy === 'Webhook';
   return {
     path,
     message: `The ${kind} ${metadata.name}${chart ? ` (chart ${chart})` : ''} is not marked for ${APPS_V1}, so KubeBlocks ${plan.release.line} ignores it and every Cluster that uses it.`,
     fix: `have the addon upgraded to a version made for KubeBlocks ${plan.release.line}.`,
     // Conversion is a sign of an upgrade under way, whose 0.9 operator may run where kbguard does not look.
-    doubt: converts || !plan.release.certain || !plan.settingsKnown,
+    doubt: !isOld || converts || !plan.release.certain || !plan.settingsKnown,
   };
 }
 
@@ -56,8 +68,8 @@ function allows(range: string, { text, numbers, prerelease }: Version): boolean 
 }
 
 function outOfRange({ plan, state }: RuleContext, { path, metadata }: Used): Finding | undefined {
-  const name = parseChart(metadata.labels?.[CHART_LABEL])?.name;
-  const range = name && state.get('Addon', name)?.metadata.annotations?.[ADDON_RANGE_ANNOTATION];
+  const name = parseChart(metadata.labels?.[CHART_LABEL])?.name ?? stemOf(metadata.name);
+  const range = state.get('Addon', name)?.metadata.annotations?.[ADDON_RANGE_ANNOTATION];
   const { installed } = plan.release;
   if (!range || !installed || allows(range, installed)) return undefined;
   return {

@@ -7,6 +7,8 @@ import { installedVersion } from './installed-version.js';
 
 // A chart numbered below this does not follow KubeBlocks' releases; Helm starts every new chart at 0.1.0.
 const FIRST_LINE = [0, 5, 0] as const;
+// The addons of 0.9 still ship cluster charts that were last numbered 0.5 and 0.6.
+const FIRST_LINE_ON_0_9 = [0, 7, 0] as const;
 
 export const chart: Rule = {
   id: 'version/chart',
@@ -21,7 +23,8 @@ export const chart: Rule = {
     if (!installed) return;
     const [major, minor] = installed.numbers;
     const { numbers } = chart.version;
-    if (compareNumbers(numbers, FIRST_LINE) < 0 || compareNumbers(numbers, [major, minor, 0]) >= 0) return;
+    const first = lineOf(installed) === '0.9' ? FIRST_LINE_ON_0_9 : FIRST_LINE;
+    if (compareNumbers(numbers, first) < 0 || compareNumbers(numbers, [major, minor, 0]) >= 0) return;
     // Some addons are not renumbered with each release, and then neither is their cluster chart.
     const addons = plan.components.map(({ definition }) => parseChart(definition?.metadata.labels?.[CHART_LABEL]));
     if (addons.some((addon) => addon && lineOf(addon.version) === lineOf(chart.version))) return;

@@ -23,8 +23,8 @@ export const ignoredExtraEnv: Rule = {
     const effect = lost.length > 0 ? `, so it does not set ${listed(lost, 'or', 3)}` : '';
     yield {
       path: EXTRA_ENV_PATH,
-      message: `From 1.0 the operator ignores the extra-env annotation${effect}.`,
-      fix: "move the variables that you need to the component's env, and remove the annotation.",
+      message: `From 1.0 the operator ignores the extra-env annotation${effect}. Only an addon's own templates may still read it.`,
+      fix: "move the variables that you need to the component's env, and remove the annotation unless the addon reads it.",
       doubt: !plan.release.certain,
     };
   },

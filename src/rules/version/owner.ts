@@ -1,7 +1,7 @@
 import { APPS_V1, OWNER_ANNOTATION } from '../../kubeblocks/labels.js';
-import type { Plan } from '../../kubeblocks/plan.js';
+import type { ComponentPlan, Plan } from '../../kubeblocks/plan.js';
 import { childPath } from '../../kubernetes/shape.js';
-import type { Rule } from '../rule.js';
+import type { Finding, Rule } from '../rule.js';
 
 /** Whether the only operator is a 1.0 or 1.1 that takes nothing but what is marked as v1. */
 export function takesOnlyV1({ release, installed, takesOtherApiVersions }: Plan): boolean {
@@ -24,10 +24,26 @@ export function isOrphan(plan: Plan): boolean {
   return isForOld && takesOnlyV1(plan);
 }
 
+/** During an upgrade a Cluster goes to the operator that its definitions are marked for, so they must agree. */
+function* torn({ mode, cluster, installed, components }: Plan): Iterable<Finding> {
+  if (installed.length < 2 || mode !== 'direct' || cluster.metadata.annotations?.[OWNER_ANNOTATION]) return;
+  const isNew = ({ definition }: ComponentPlan) => definition?.metadata.annotations?.[OWNER_ANNOTATION] === APPS_V1;
+  const [newer, older] = [components.find(isNew), components.find((each) => each.definition && !isNew(each))];
+  if (!newer || !older) return;
+  yield {
+    subject: 'mixed',
+    path: `${older.path}.componentDef`,
+    message: `The definition ${newer.definition?.metadata.name} is marked for ${APPS_V1} and ${older.definition?.metadata.name} is not, so neither operator would take the Cluster.`,
+    fix: 'give every component a definition of the same KubeBlocks release.',
+    doubt: true,
+  };
+}
+
 export const owner: Rule = {
   id: 'version/owner',
   action: 'warn',
   *check({ plan }) {
+    yield* torn(plan);
     if (!isOrphan(plan)) return;
     const isMarked = Boolean(plan.cluster.metadata.annotations?.[OWNER_ANNOTATION]);
     const cause = isMarked ? 'its crd-api-version annotation' : 'a converted clusterDefinitionRef';
