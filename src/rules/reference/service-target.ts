@@ -43,6 +43,15 @@ function absentComponent({ metadata, spec }: Cluster, ref: ServiceRef, path: str
   return undefined;
 }
 
+function aimless({ cluster, clusterServiceSelector, serviceDescriptor }: ServiceRef, path: string): Fault {
+  if (cluster || clusterServiceSelector?.cluster || serviceDescriptor) return undefined;
+  return {
+    path,
+    message: 'names no Cluster and no ServiceDescriptor, though its definition requires that service.',
+    fix: 'add clusterServiceSelector with its cluster, or serviceDescriptor.',
+  };
+}
+
 function faultOf(ref: ServiceRef, path: string, context: RuleContext): Fault {
   const { plan, state } = context;
   const namespace = ref.namespace || plan.namespace;
@@ -68,8 +77,11 @@ export const serviceTarget: Rule = {
     for (const { name: component, spec, path, definition } of context.plan.components) {
       for (const [index, ref] of (spec.serviceRefs ?? []).entries()) {
         // The operator does not look at a reference that the definition does not declare.
-        if (definition && !definition.spec.serviceRefDeclarations?.some(({ name }) => name === ref.name)) continue;
-        const fault = faultOf(ref, `${path}.serviceRefs[${index}]`, context);
+        const declaration = definition?.spec.serviceRefDeclarations?.find(({ name }) => name === ref.name);
+        if (definition && !declaration) continue;
+        const place = `${path}.serviceRefs[${index}]`;
+        const fault =
+          faultOf(ref, place, context) ?? (declaration && !declaration.optional ? aimless(ref, place) : undefined);
         if (!fault || told.has(fault.message)) continue;
         told.add(fault.message);
         const subject = `${ref.namespace ?? ''}/${ref.clusterServiceSelector?.cluster ?? ref.cluster ?? ref.serviceDescriptor}`;

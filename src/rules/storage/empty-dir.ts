@@ -35,7 +35,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
       yield {
         ...key,
         message: `No claim template of ${group.title} is named ${volumes.replace(/ and (?=\S+$)/, ' or ')}, so that data would be kept in ${LOST}.${note ? ` ${note}` : ''}`,
-        fix: `${listed(steps)}.`,
+        fix: key.path === 'spec.storage' && excess === 1 ? 'set spec.storage.size.' : `${listed(steps)}.`,
         excess,
         doubt,
       };

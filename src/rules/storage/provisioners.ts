@@ -1,7 +1,7 @@
 // What is known of provisioners by their names.
 import type { StorageClass } from '../../kubernetes/objects.js';
 import type { ClusterState } from '../../state/cluster-state.js';
-import { NODES_BY_DRIVER } from '../indexes.js';
+import { FREE_VOLUMES, NODES_BY_DRIVER } from '../indexes.js';
 
 /** Kubernetes hands these in-tree provisioners over to a CSI driver, and cannot provision without it. */
 const MIGRATED = new Map([
@@ -38,6 +38,20 @@ export function formatsExt4(storageClass: StorageClass): boolean {
   return !isNfs(storageClass) && !DIRECTORY.test(provisioner) && fileSystem.startsWith('ext');
 }
 
+/** The label keys that confine two of a class's ready-made volumes to the same place. */
+function sharedPlaces({ metadata, provisioner }: StorageClass, state: ClusterState): string[] {
+  if (provisioner !== 'kubernetes.io/no-provisioner' || state.failure('PersistentVolume')) return [];
+  const seen = new Set<string>();
+  for (const { spec } of state.index(FREE_VOLUMES).get(metadata.name) ?? []) {
+    if (spec.claimRef) continue;
+    const terms = spec.nodeAffinity?.required?.nodeSelectorTerms ?? [];
+    const place = JSON.stringify(terms);
+    if (seen.has(place)) return terms.flatMap(({ matchExpressions = [] }) => matchExpressions.map(({ key }) => key));
+    seen.add(place);
+  }
+  return [];
+}
+
 /** How far from where it was made a volume can be used; absent when anywhere, or unknown. */
 export function reachOf(storageClass: StorageClass, state: ClusterState): 'node' | 'zone' | undefined {
   const { provisioner, parameters } = storageClass;
@@ -47,7 +61,13 @@ export function reachOf(storageClass: StorageClass, state: ClusterState): 'node'
   if (ZONAL.test(name)) return 'zone';
   if (LOCAL.test(name) || DIRECTORY.test(name)) return 'node';
   const [node] = state.knows('CSINode') ? (state.index(NODES_BY_DRIVER).get(name) ?? []) : [];
-  const keys = node?.spec.drivers?.find((driver) => driver.name === name)?.topologyKeys ?? [];
+  const keys = [
+    ...(node?.spec.drivers?.find((driver) => driver.name === name)?.topologyKeys ?? []),
+    ...(storageClass.allowedTopologies ?? []).flatMap(({ matchLabelExpressions = [] }) =>
+      matchLabelExpressions.map(({ key }) => key),
+    ),
+    ...sharedPlaces(storageClass, state),
+  ];
   if (keys.some((key) => /zone$/.test(key))) return 'zone';
   return keys.some((key) => /(node|nodename|hostname)$/.test(key)) ? 'node' : undefined;
 }

@@ -222,3 +222,13 @@ table(t, 'reference/node-port', [
     skipped: /out of date/,
   },
 ]);
+
+table(t, 'reference', [
+  {
+    title: 'a required reference that names nothing',
+    manifest: referring({}),
+    objects: on(declaring({})),
+    warn: /names no Cluster and no ServiceDescriptor/,
+  },
+  { title: 'an optional one may', manifest: referring({}), objects: on(declaring({ optional: true })) },
+]);

@@ -364,3 +364,39 @@ table(t, 'storage/immediate-binding', [
   },
   { title: 'no anti-affinity', manifest: clusterOf({ replicas: 3 }), objects: provisioned('topolvm.io', IMMEDIATE) },
 ]);
+
+const threeZones = ['a', 'b', 'c'].map((zone, i) => node(`node-${i}`, { labels: { [ZONE]: zone } }));
+const atOnce = (fields) => storageClass('standard', { volumeBindingMode: 'Immediate', ...fields });
+const localDisks = (...hosts) => [
+  atOnce({ provisioner: 'kubernetes.io/no-provisioner' }),
+  ...hosts.map((host, i) => ({
+    apiVersion: 'v1',
+    kind: 'PersistentVolume',
+    metadata: { name: `disk-${i}` },
+    spec: {
+      storageClassName: 'standard',
+      nodeAffinity: {
+        required: { nodeSelectorTerms: [{ matchExpressions: [{ key: HOSTNAME, operator: 'In', values: [host] }] }] },
+      },
+    },
+  })),
+];
+const twoApart = (key) => clusterOf({ replicas: 2, schedulingPolicy: apart(key) });
+table(t, 'storage/immediate-binding', [
+  {
+    title: 'allowedTopologies show that disks are zonal',
+    manifest: twoApart(ZONE),
+    objects: on(
+      ...threeZones,
+      atOnce({ allowedTopologies: [{ matchLabelExpressions: [{ key: ZONE, values: ['a', 'b'] }] }] }),
+    ),
+    warn: /each disk's zone/,
+  },
+  {
+    title: 'two ready-made disks on one node',
+    manifest: twoApart(),
+    objects: on(...localDisks('node-0', 'node-0', 'node-1')),
+    warn: /each disk's node/,
+  },
+  { title: 'one on each node', manifest: twoApart(), objects: on(...localDisks('node-0', 'node-1')) },
+]);

@@ -1,7 +1,7 @@
 import t from 'tap';
 import { mounting, running, withoutDefinitions } from '../../support/databases.js';
 import { table } from '../../support/judging.js';
-import { claim, clusterOf } from '../../support/objects.js';
+import { claim, cluster, clusterOf, V1ALPHA1 } from '../../support/objects.js';
 
 const claiming = (name, claims, volumes, fields, pod) =>
   running(
@@ -89,5 +89,15 @@ table(t, 'storage', [
     ...claiming('mysql-8.0', ['date'], ['data']),
     config: { rules: { 'storage/empty-dir': 'deny' } },
     deny: /emptyDir/,
+  },
+]);
+
+table(t, 'storage/empty-dir', [
+  {
+    title: "v1alpha1's shortcuts have no claim templates to add",
+    manifest: cluster({ clusterDefinitionRef: 'postgresql', replicas: 1 }, { apiVersion: V1ALPHA1 }),
+    objects: [],
+    knowledge: { ClusterDefinition: 'unknown' },
+    warn: /Fix: set spec.storage.size/,
   },
 ]);
