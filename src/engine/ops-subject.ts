@@ -5,7 +5,7 @@ import { RESTORE_LABEL } from '../kubeblocks/labels.js';
 import { applyOpsRequest, changesThePlan } from '../kubeblocks/operations.js';
 import { opsRequest, type OpsRequest } from '../kubeblocks/ops-request.js';
 import { read } from '../kubernetes/shape.js';
-import type { Finding } from '../rules/rule.js';
+import { IN_THE_CLUSTER, type Finding } from '../rules/rule.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { counted } from '../text/phrases.js';
 import type { Subject } from './subject.js';
@@ -15,28 +15,41 @@ const sets = (edit: Edit, path: string) => path === edit.clusterPath || path.sta
 const inRequest = (edit: Edit, path: string) =>
   edit.requestPath + (sets(edit, path) ? path.slice(edit.clusterPath.length) : '');
 
-/** A fix that proposes a total, for a request that gives a change. */
-function asChange(finding: Finding, total: number, addedTo: number, path: string): Pick<Finding, 'fix' | 'suggestion'> {
-  const isOut = path.includes('.scaleOut');
-  const value = isOut ? total - addedTo : addedTo - total;
-  const advice =
-    value > 0
-      ? `${isOut ? 'add' : 'remove'} at most ${counted(value, 'replica')}`
-      : `stay at ${counted(addedTo, 'replica')}`;
-  const fix = finding.fix.replace(/set replicas to (at least |at most )?\d+/, advice);
-  return { fix, suggestion: value > 0 && path.endsWith('.replicaChanges') ? { path, value } : undefined };
+const TOTALS = /set replicas(?: of "[^"]*")? to (at least |at most )?(\d+)(?: or (\d+))?/;
+
+/** A fix that proposes totals, for a request that gives a change to `addedTo` replicas. */
+function asChange(fix: string, addedTo: number): string {
+  const step = (total: string, bound: string) => {
+    const change = Number(total) - addedTo;
+    if (change === 0) return `stay at ${counted(addedTo, 'replica')}`;
+    return `${change > 0 ? 'add' : 'remove'} ${bound}${counted(Math.abs(change), 'replica')}`;
+  };
+  return fix.replace(TOTALS, (_, bound: string | undefined, total: string, other: string | undefined) => {
+    if (other) return `${step(total, '')} or ${step(other, '')}`;
+    const isFloor = bound === 'at least ';
+    return step(total, Number(total) > addedTo === isFloor ? 'at least ' : 'at most ');
+  });
 }
 
 /** Points a finding at the OpsRequest field that leads to it. */
 function restate(finding: Finding, edits: Edit[]): Finding {
   const { path, suggestion, component } = finding;
-  const edit = edits.find((each) => sets(each, path)) ?? edits.find((each) => each.component === component) ?? edits[0];
+  const own = edits.find((each) => sets(each, path));
+  const edit = own ?? edits.find((each) => each.component === component) ?? edits[0];
   const restated = { ...finding, path: edit ? inRequest(edit, path) : 'spec', suggestion: undefined };
   const suggested = suggestion && edits.find((each) => sets(each, suggestion.path));
-  if (!suggested) return restated;
+  if (!suggested) {
+    const isClear = own ?? finding.fix.includes(IN_THE_CLUSTER);
+    return isClear ? restated : { ...restated, message: `${finding.message} This concerns the Cluster's ${path}.` };
+  }
   const suggestedPath = inRequest(suggested, suggestion.path);
   if (suggested.addedTo === undefined) return { ...restated, suggestion: { ...suggestion, path: suggestedPath } };
-  return { ...restated, ...asChange(finding, Number(suggestion.value), suggested.addedTo, suggestedPath) };
+  const value = (Number(suggestion.value) - suggested.addedTo) * (suggestedPath.includes('.scaleOut') ? 1 : -1);
+  return {
+    ...restated,
+    fix: asChange(finding.fix, suggested.addedTo),
+    suggestion: value > 0 && suggestedPath.endsWith('.replicaChanges') ? { path: suggestedPath, value } : undefined,
+  };
 }
 
 function whyPassedOver({ spec }: OpsRequest): string | undefined {
@@ -51,7 +64,7 @@ export function opsSubject(review: Review, state: ClusterState): Subject {
   const name = ops.spec.clusterName || ops.spec.clusterRef || '';
   const stored = state.findCluster(name, namespace);
   const passedOver = whyPassedOver(ops);
-  const request = { apiVersion: ops.apiVersion, annotations: ops.metadata.annotations, strays: [] };
+  const request = { apiVersion: ops.apiVersion, annotations: ops.metadata.annotations, strays: [], sets: () => false };
   if (passedOver || !stored || problems.length > 0) {
     // Nothing to plan, but the request itself may still be malformed.
     const cluster = stored ?? read(clusterShape, { metadata: { name, namespace } }).value;
@@ -70,6 +83,11 @@ export function opsSubject(review: Review, state: ClusterState): Subject {
     stored,
     problems,
     warnOnly: ops.spec.type === 'Start' ? 'it starts a stopped Cluster' : isRestore ? 'this is a restore' : undefined,
-    request: { ...request, strays, restate: (finding) => restate(finding, edits) },
+    request: {
+      ...request,
+      strays,
+      sets: (path) => edits.some((edit) => sets(edit, path)),
+      restate: (finding) => restate(finding, edits),
+    },
   };
 }

@@ -42,12 +42,13 @@ export function clusterSubject(review: Review): Subject {
   }
   const old = readCluster(review.oldObject, review.namespace);
   const untouched = isDeepStrictEqual(specOf(review.object), specOf(review.oldObject));
+  const isLeaving = Boolean(old.value.metadata.deletionTimestamp ?? cluster.metadata.deletionTimestamp);
   return {
     cluster: keepResolved(cluster, old.value),
     stored: old.value,
     storedUnreadable: old.problems.length > 0 || !isRecord(specOf(review.oldObject)),
-    problems: untouched ? [] : problems,
-    passedOver: untouched ? 'the spec is unchanged' : undefined,
+    problems: untouched || isLeaving ? [] : problems,
+    passedOver: untouched ? 'the spec is unchanged' : isLeaving ? 'the Cluster is being deleted' : undefined,
     kbcliVersion: kbcliVersion === statedKbcli(old.value) ? undefined : kbcliVersion,
   };
 }

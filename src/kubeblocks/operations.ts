@@ -77,6 +77,8 @@ const upgrade: Operation = ({ upgrade }, draft) => {
       if (componentDefinitionName || clears) {
         member.spec.componentDef = componentDefinitionName;
         draft.note(member, 'componentDef', `${path}.componentDefinitionName`);
+        // The version that is kept may not suit the new definition, and the request can give another.
+        if (serviceVersion === undefined) draft.note(member, 'serviceVersion', `${path}.serviceVersion`);
       }
     },
   );

@@ -29,11 +29,16 @@ export interface Finding {
   suggestion?: { path: string; value: number | string };
 }
 
+/** Ends a part of a fix that an OpsRequest has no field for. */
+export const IN_THE_CLUSTER = 'in the Cluster';
+
 export interface OpsFacts {
   apiVersion: string;
   /** The name of its Cluster, if that was not found. */
   unknownCluster?: string;
   strays: Stray[];
+  /** Whether the request sets this field of the Cluster. */
+  sets(path: string): boolean;
 }
 
 export interface RuleContext {

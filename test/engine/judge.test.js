@@ -183,3 +183,11 @@ t.test('a rule that throws, runs late or needs a newer snapshot costs only itsel
     { reason: /time ran out/, degraded: true },
   ]);
 });
+
+t.test('a Cluster that is being deleted passes, whatever the edit', async (t) => {
+  const leaving = { deletionTimestamp: '2026-01-31T08:00:00Z' };
+  const edited = (metadata) =>
+    verdictOf(clusterOf({ componentDef: 'absent' }, metadata), { old: clusterOf({}, metadata) });
+  t.match(edited(leaving), { allowed: true, findings: { length: 0 }, passedOver: /being deleted/ });
+  t.equal(edited().allowed, false);
+});

@@ -3,12 +3,15 @@ import { applyOpsRequest } from '#lib/kubeblocks/operations.js';
 import { readObject } from '#lib/state/read-object.js';
 import { verdictOf } from '../support/judging.js';
 import {
+  apart,
   cluster,
   clusterOf,
   component,
   componentDefinition,
   opsRequest,
   platform,
+  sized,
+  storageClass,
   V1ALPHA1,
 } from '../support/objects.js';
 
@@ -146,4 +149,39 @@ t.test('the old group and clusterRef', async (t) => {
     objects: [...platform('0.9.5'), limited, clusterOf({ replicas: 3 }, { apiVersion: V1ALPHA1 })],
   });
   t.match(findings, [{ action: 'deny', path: 'spec.horizontalScaling[0].replicas', suggestion: { value: 4 } }]);
+});
+
+t.test("a fix tells the request's fields from the Cluster's", async (t) => {
+  const first = (spec, fields, ...more) =>
+    verdictOf(opsRequest(spec), { objects: [...platform(), clusterOf({ replicas: 3, ...fields }), ...more] })
+      .findings[0];
+  const out = (replicaChanges) => horizontal({ scaleOut: { replicaChanges } });
+  t.equal(
+    first(out(1), { schedulingPolicy: apart() }).fix,
+    'stay at 3 replicas, add a node, or make the anti-affinity preferred in the Cluster.',
+  );
+  t.match(
+    first(out(3), { resources: sized('40Gi') }).fix,
+    /^stay at 3 replicas, set the memory request to 32Gi in the Cluster/,
+  );
+  t.equal(
+    first(out(1), { componentDef: 'etcd' }, componentDefinition('etcd-3')).fix,
+    'add 2 replicas or stay at 3 replicas.',
+  );
+  t.equal(
+    first(horizontal({ scaleIn: { replicaChanges: 3 } })).fix,
+    'remove at most 2 replicas; to stop it, use a Stop request.',
+  );
+  t.match(
+    first(out(1), {}, storageClass('standard', { isDefault: false })).message,
+    /This concerns the Cluster's spec.*storageClassName/,
+  );
+  t.match(
+    first(
+      upgrade({ componentDefinitionName: 'redis-8' }),
+      { serviceVersion: '7.2.4' },
+      componentDefinition('redis-8', { serviceVersion: '8.0.0' }),
+    ),
+    { path: 'spec.upgrade.components[0].serviceVersion' },
+  );
 });

@@ -277,3 +277,27 @@ table(t, 'definition/config-name', [
   },
   { title: 'known, or unnamed', manifest: clusterOf({ configs: [{ name: 'redis-config' }, {}] }), objects: configured },
 ]);
+
+table(t, 'definition/installed', [
+  {
+    title: '0.8 says why a prefix is not enough',
+    manifest: clusterOf({}, old),
+    objects: on('0.8.4'),
+    deny: /0.8.4 takes a whole name only/,
+  },
+  {
+    title: '0.9.0 says why an expression is not',
+    manifest: clusterOf({ componentDef: 'r.dis' }, old),
+    objects: on('0.9.0'),
+    deny: /0.9.0 takes a name or a prefix/,
+  },
+]);
+
+const leftToOld = { annotations: { 'kubeblocks.io/crd-api-version': V1ALPHA1 } };
+table(t, 'definition', [
+  {
+    title: "a Cluster that 1.0 leaves to another operator is not held to 1.0's definitions",
+    manifest: clusterOf({ componentDef: 'other' }, leftToOld),
+  },
+  { title: 'nor to their replica limits', manifest: clusterOf({ replicas: 0 }, leftToOld) },
+]);

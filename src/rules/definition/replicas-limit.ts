@@ -1,7 +1,8 @@
 import type { ComponentDefinition } from '../../kubeblocks/definitions.js';
 import type { ComponentPlan, Plan } from '../../kubeblocks/plan.js';
 import { counted, quoted } from '../../text/phrases.js';
-import type { Finding, Rule } from '../rule.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+import { isOrphan } from '../version/owner.js';
 import { noteUnknown } from './unresolved.js';
 
 const DEFAULT_LIMIT = { minReplicas: 1, maxReplicas: 16_384 };
@@ -13,7 +14,11 @@ function nearestAllowed(replicas: number, { spec }: ComponentDefinition, plan: P
   return Math.min(Math.max(replicas, minReplicas), maxReplicas);
 }
 
-function faultOf(plan: Plan, planned: ComponentPlan, definition: ComponentDefinition): Finding | undefined {
+function faultOf(
+  { plan, opsRequest }: RuleContext,
+  planned: ComponentPlan,
+  definition: ComponentDefinition,
+): Finding | undefined {
   const { name: component, spec, implied, candidates } = planned;
   const allowed = nearestAllowed(spec.replicas, definition, plan);
   if (allowed === spec.replicas || spec.replicas < 0) return undefined;
@@ -38,11 +43,12 @@ function faultOf(plan: Plan, planned: ComponentPlan, definition: ComponentDefini
     };
   }
   const path = `${planned.path}.replicas`;
+  const stop = opsRequest ? 'use a Stop request' : 'set "stop: true"';
   return {
     ...common,
     path,
     message: `${quoted(component)} would have ${counted(spec.replicas, 'replica')}, but its definition ${limit}.`,
-    fix: `set replicas to ${bound} ${allowed}${spec.replicas === 0 && plan.release.atLeast(0, 9, 1) ? '; to stop it, set "stop: true"' : ''}.`,
+    fix: `set replicas to ${bound} ${allowed}${spec.replicas === 0 && plan.release.atLeast(0, 9, 1) ? `; to stop it, ${stop}` : ''}.`,
     suggestion: { path, value: allowed },
   };
 }
@@ -52,10 +58,11 @@ export const replicasLimit: Rule = {
   action: 'deny',
   *check(context) {
     noteUnknown(context);
+    if (isOrphan(context.plan)) return;
     for (const planned of context.plan.components) {
       // Legacy components have no limit, and a sharding without shards has no component to limit.
       if (!planned.definition || !planned.definitionPattern || planned.sharding?.spec.shards === 0) continue;
-      const fault = faultOf(context.plan, planned, planned.definition);
+      const fault = faultOf(context, planned, planned.definition);
       if (fault) yield fault;
     }
   },

@@ -10,6 +10,10 @@ export interface Charge {
   quota: string;
   /** As the quota writes it. */
   key: string;
+  /** Another key for the same resource, with the same figures. */
+  twin?: string;
+  /** Requests and limits share it, since an update can make twins of them or part them. */
+  subject: string;
   hard: number;
   used: number;
   total: number;
@@ -51,6 +55,7 @@ function charge(quota: ResourceQuota, key: string, context: RuleContext): Charge
   return {
     quota: quota.metadata.name,
     key,
+    subject: `${quota.metadata.name}/${canonical.replace(/^(requests|limits)\./, '')}`,
     hard: amountOf(resource, quota.spec.hard?.[key]),
     used: amountOf(resource, quota.status.used?.[key]),
     total,
@@ -61,6 +66,20 @@ function charge(quota: ResourceQuota, key: string, context: RuleContext): Charge
   };
 }
 
+/** A quota often bounds requests and limits alike, and a Cluster sets them alike. That is one cause. */
+function withTwinsJoined(charges: Charge[]): Charge[] {
+  const byFigures = new Map<string, Charge>();
+  for (const each of charges) {
+    const figures = [each.subject, each.hard, each.used, each.total, each.added].join();
+    const first = byFigures.get(figures);
+    if (first) first.twin = each.key;
+    else byFigures.set(figures, each);
+  }
+  return [...byFigures.values()];
+}
+
 export const chargesOf = perPlan((context) =>
-  quotasOf(context).flatMap((quota) => Object.keys(quota.spec.hard ?? {}).map((key) => charge(quota, key, context))),
+  quotasOf(context).flatMap((quota) =>
+    withTwinsJoined(Object.keys(quota.spec.hard ?? {}).map((key) => charge(quota, key, context))),
+  ),
 );

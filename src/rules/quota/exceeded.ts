@@ -1,6 +1,6 @@
 import type { Rule } from '../rule.js';
 import { chargesOf } from './charges.js';
-import { remedy } from './wording.js';
+import { needed, remedy } from './wording.js';
 
 export const exceeded: Rule = {
   id: 'quota/exceeded',
@@ -8,13 +8,18 @@ export const exceeded: Rule = {
   *check(context) {
     context.needs('ResourceQuota', { namespace: context.plan.namespace });
     for (const charge of chargesOf(context)) {
-      const { quota, key, hard, total, format, doubt } = charge;
+      const { quota, subject, hard, total, format, doubt } = charge;
       if (total <= hard) continue;
-      const { path, detail, fix } = remedy(charge, total - hard, `have the quota raised to ${format(total)} or more`);
+      const { path, detail, fix } = remedy(
+        charge,
+        total - hard,
+        `have the quota raised to ${format(total)} or more`,
+        context.opsRequest,
+      );
       yield {
-        subject: `${quota}/${key}`,
+        subject,
         path,
-        message: `The Cluster needs ${format(total)} of ${key}${detail}, but the ResourceQuota "${quota}" allows the whole namespace ${format(hard)}.`,
+        message: `The Cluster needs ${needed(charge, total)}${detail}, but the ResourceQuota "${quota}" allows the whole namespace ${format(hard)}.`,
         fix,
         excess: total - hard,
         doubt,

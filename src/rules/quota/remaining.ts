@@ -1,6 +1,6 @@
 import type { Rule } from '../rule.js';
 import { chargesOf } from './charges.js';
-import { remedy } from './wording.js';
+import { needed, remedy } from './wording.js';
 
 export const remaining: Rule = {
   id: 'quota/remaining',
@@ -8,14 +8,14 @@ export const remaining: Rule = {
   *check(context) {
     context.needs('ResourceQuota', { namespace: context.plan.namespace });
     for (const charge of chargesOf(context)) {
-      const { quota, key, hard, used, total, added, format, doubt } = charge;
+      const { quota, subject, hard, used, total, added, format, doubt } = charge;
       const left = Math.max(0, hard - used);
       if (total > hard || added <= left) continue;
       const free = `have ${format(used + added - hard)} freed in the namespace or added to the quota`;
-      const { path, detail, fix } = remedy(charge, added - left, free);
-      const needs = added < total ? `${format(added)} more of ${key}` : `${format(added)} of ${key}${detail}`;
+      const { path, detail, fix } = remedy(charge, added - left, free, context.opsRequest);
+      const needs = added < total ? needed(charge, added, true) : needed(charge, added) + detail;
       yield {
-        subject: `${quota}/${key}`,
+        subject,
         path,
         message: `The Cluster needs ${needs}, but the ResourceQuota "${quota}" has ${format(left)} of ${format(hard)} left now.`,
         fix,

@@ -1,19 +1,33 @@
 import { counted } from '../../text/phrases.js';
+import type { OpsFacts } from '../rule.js';
 import { sumOf, type Charge } from './charges.js';
 import { canonicalKey } from './demand.js';
 
 const MIB = 1024 ** 2;
 
+const isAmount = (key: string) => /^(.*\/)?(requests|limits)\./.test(canonicalKey(key));
+
+/** `3 pods`, `2 more services`, `6Gi of requests.memory and limits.memory`. */
+export function needed({ key, twin, format }: Charge, amount: number, more = false): string {
+  const isNoun = !twin && /^(pods|services|persistentvolumeclaims)$/.test(key);
+  const what = isNoun ? key.slice(0, amount === 1 ? -1 : undefined) : `of ${key}${twin ? ` and ${twin}` : ''}`;
+  return `${format(amount)} ${more ? 'more ' : ''}${what}`;
+}
+
 /** The field that takes the most of a quota, that share in words, and a fix for being `over` by so much. */
-export function remedy({ shares, format, key }: Charge, over: number, otherwise: string) {
+export function remedy({ shares, format, key }: Charge, over: number, otherwise: string, request?: OpsFacts) {
   const [largest] = shares;
   if (!largest) return { path: 'spec', detail: '', fix: `${otherwise}.` };
   const { demand, each } = largest;
-  const path = demand.pathOf(canonicalKey(key));
+  // A request that only adds pods has no field for their size.
+  const path = demand.pathOf(request?.sets(demand.pathOf('pods')) ? 'pods' : canonicalKey(key));
   const { noun, owner } = demand;
-  const isAmount = /^(.*\/)?(requests|limits)\./.test(canonicalKey(key));
-  if (!isAmount) {
-    const cut = over < sumOf(shares) ? `do with ${over} fewer, or ` : '';
+  if (!isAmount(key)) {
+    // The Services that a definition makes are not the manifest's to drop.
+    const optional = shares.filter(
+      ({ demand }) => demand.noun !== 'Service' || demand.pathOf(key).startsWith('spec.services'),
+    );
+    const cut = over < sumOf(shares) && over <= sumOf(optional) ? `do with ${over} fewer, or ` : '';
     return { path, detail: '', fix: `${cut}${otherwise}.` };
   }
   const alike = shares.filter((share) => share.demand.owner === owner && share.each === each);

@@ -1,17 +1,71 @@
 // The ways out of a fault that need no numbers, and the field that a fault points at.
+import { commaSeparated, SHARD_ANTI_AFFINITY_ANNOTATION, WORKLOAD_TYPE_LABEL } from '../../kubeblocks/labels.js';
+import type { Plan } from '../../kubeblocks/plan.js';
 import { HOSTNAME_KEY } from '../../placement/cluster/nodes.js';
 import type { Reason } from '../../placement/reason.js';
+import { listed, quoted } from '../../text/phrases.js';
 import type { Fault } from './faults.js';
 import { requestField, type Trial } from './sizing.js';
 import { domainName } from './wording.js';
 
 const LEGACY_PREFERRED = 'set podAntiAffinity to Preferred';
+const WITH_ITS_VOLUME = 'let the pod run where its volume is';
+const SELECTING: Reason['field'][] = ['nodeSelector', 'nodeAffinity'];
 
-function moreNodes({ why: { crowded, main } }: Fault): string {
+/** What to do about the nodes and what runs on them, and what to write in the Cluster. */
+export interface Advice {
+  around?: string[];
+  edits?: string[];
+}
+
+function moreNodes({ why: { crowded, main, closed } }: Fault): string {
   const key = crowded?.topologyKey ?? main?.topologyKey ?? HOSTNAME_KEY;
   const missing = crowded ? crowded.pods - crowded.domains : 0;
-  if (key === HOSTNAME_KEY) return missing === 1 ? 'add a node' : missing > 1 ? `add ${missing} nodes` : 'add nodes';
-  return `add nodes in ${missing > 1 ? `${missing} more ${domainName(key)}s` : `another ${domainName(key)}`}`;
+  const kind = closed.some(({ reason }) => SELECTING.includes(reason.field)) ? 'matching ' : '';
+  if (key !== HOSTNAME_KEY) {
+    return `add ${kind}nodes in ${missing > 1 ? `${missing} more ${domainName(key)}s` : `another ${domainName(key)}`}`;
+  }
+  return missing === 1 ? `add a ${kind}node` : `add ${missing > 1 ? `${missing} ` : ''}${kind}nodes`;
+}
+
+/** More nodes are no help to pods that are tied to one, or selected by its name. */
+function isPinned({ stuck: { group } }: Fault): boolean {
+  return Boolean(group.pod.nodeName || group.pod.nodeSelector?.[HOSTNAME_KEY]);
+}
+
+const unpin = ({ stuck }: Fault) =>
+  stuck.group.pod.nodeName ? 'remove nodeName' : `remove ${HOSTNAME_KEY} from the nodeSelector`;
+
+const hasVolume = ({ why }: Fault) => why.blocked.some(({ reason }) => reason.field === 'boundVolume');
+
+function withMoreNodes(fault: Fault, more: string, ...edits: string[]): Advice {
+  if (isPinned(fault)) return { edits: [unpin(fault), ...edits] };
+  return { around: [hasVolume(fault) ? `${more} that can reach its volume` : more], edits };
+}
+
+/** Undoes whatever put the anti-affinity on the pods. */
+function lessApart({ stuck: { component, group } }: Fault, { cluster }: Plan): string {
+  if (group.legacyAffinity) {
+    const { podAntiAffinity, topologyKeys, tenancy } = component.spec.affinity ??
+      cluster.spec.affinity ?? { tenancy: cluster.spec.tenancy };
+    if (tenancy !== 'DedicatedNode' || !group.labels[WORKLOAD_TYPE_LABEL]) return LEGACY_PREFERRED;
+    const isRequired = podAntiAffinity === 'Required' && topologyKeys?.length;
+    return `set tenancy to SharedNode${isRequired ? ' and podAntiAffinity to Preferred' : ''}`;
+  }
+  return commaSeparated(cluster.metadata.annotations?.[SHARD_ANTI_AFFINITY_ANNOTATION]).includes(component.name)
+    ? `take ${quoted(component.name)} out of the shard-pod-anti-affinity annotation`
+    : 'make the anti-affinity preferred';
+}
+
+function resourceAdvice(fault: Fault, { resources = [] }: Reason): Advice {
+  const { stuck, board, why } = fault;
+  const together = stuck.group.pod.affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
+  if (board.world.ideal && together.some(({ topologyKey }) => topologyKey === HOSTNAME_KEY)) {
+    return { around: ['add a larger node'], edits: ['make the pod affinity preferred'] };
+  }
+  if (why.open > 0 || !board.world.ideal) return withMoreNodes(fault, 'add nodes');
+  const devices = resources.filter((name) => name.includes('/'));
+  return withMoreNodes(fault, devices.length > 0 ? `add nodes with enough ${listed(devices)}` : 'add larger nodes');
 }
 
 function spreadAdvice({ stuck }: Fault, fits: Trial): string[] {
@@ -28,38 +82,44 @@ function spreadAdvice({ stuck }: Fault, fits: Trial): string[] {
   ].filter((advice) => advice !== false);
 }
 
-function volumeAdvice({ field, passing }: Reason): string[] {
-  if (field === 'nodeName') return [`replace nodeName with a nodeSelector on ${HOSTNAME_KEY}`];
+function volumeAdvice({ field, passing }: Reason): Advice {
+  if (field === 'nodeName') return { edits: [`replace nodeName with a nodeSelector on ${HOSTNAME_KEY}`] };
   if (field === 'boundVolume') {
-    return ['let the pod run where its volume is', 'delete its claim if the data is not needed'];
+    return { around: [WITH_ITS_VOLUME, 'delete its claim if the data is not needed'] };
   }
-  if (field === 'volumes') return ['mount a claim that exists'];
-  return [...(passing ? [] : ['add nodes that can have the volume']), 'use another StorageClass'];
+  if (field === 'volumes') return { edits: ['mount a claim that exists'] };
+  return { around: passing ? [] : ['add nodes that can have the volume'], edits: ['use another StorageClass'] };
 }
 
-export function generalAdvice(fault: Fault, fits: Trial): string[] {
-  const { stuck, board, why } = fault;
+export function generalAdvice(fault: Fault, fits: Trial, plan: Plan): Advice {
+  const { board, why } = fault;
   const { main } = why;
-  if (!main) return ['add nodes'];
-  if (main.unlabelled) return [`label the nodes with ${main.topologyKey}`, 'use a topology key that they have'];
+  if (!main) return { around: ['add nodes'] };
+  if (main.unlabelled) {
+    return { around: [`label the nodes with ${main.topologyKey}`], edits: ['use a topology key that they have'] };
+  }
   switch (main.cause) {
     case 'anti-affinity':
-      return [moreNodes(fault), stuck.group.legacyAffinity ? LEGACY_PREFERRED : 'make the anti-affinity preferred'];
+      return withMoreNodes(fault, moreNodes(fault), lessApart(fault, plan));
     case 'host-ports':
-      return ['add nodes', 'do without the host network and host ports'];
-    case 'affinity':
-      return [
-        board.world.ideal ? 'loosen what keeps it from the pods that it selects' : 'run the pods that it selects first',
-        'make the pod affinity preferred',
-      ];
+      return withMoreNodes(fault, 'add nodes', 'do without the host network and host ports');
+    case 'affinity': {
+      const isTorn = why.blocked.some(({ reason }) => reason.cause === 'anti-affinity');
+      return {
+        around: board.world.ideal ? [] : ['run the pods that it selects first'],
+        edits: ['make the pod affinity preferred', ...(isTorn ? [lessApart(fault, plan)] : [])],
+      };
+    }
     case 'spread':
-      return spreadAdvice(fault, fits);
+      return { edits: spreadAdvice(fault, fits) };
     case 'volumes':
       return volumeAdvice(main);
     case 'resources':
-      return [why.open === 0 && board.world.ideal ? 'add larger nodes' : 'add nodes'];
+      return resourceAdvice(fault, main);
     case 'no-matching-node':
-      return [main.field ? 'add nodes that match' : 'add nodes'];
+      if (main.field === 'nodeName') return { edits: [unpin(fault)] };
+      if (main.field) return { around: [hasVolume(fault) ? WITH_ITS_VOLUME : 'add nodes that match'] };
+      return withMoreNodes(fault, main.taints && board.world.ideal ? 'add untainted nodes' : 'add nodes');
   }
 }
 

@@ -17,7 +17,9 @@ const DEFINITION_LABEL = 'app.kubernetes.io/component';
 const PLAN_KINDS: Kind[] = ['Deployment', 'ConfigMap', 'ClusterDefinition', 'ClusterVersion', 'ComponentDefinition'];
 const VOLUME_KINDS: Kind[] = ['PersistentVolume', 'PersistentVolumeClaim'];
 
-function doubtAbout({ component, group }: Unit, { state }: RuleContext): string | undefined {
+function doubtAbout({ component, group }: Unit, { plan, state }: RuleContext): string | undefined {
+  if (group.legacyAffinity && plan.conversion === 'unknown')
+    return 'without conversion its v1alpha1 affinity is dropped';
   const { runtimeClassName } = group.pod;
   if (runtimeClassName && !state.get('RuntimeClass', runtimeClassName)) {
     return 'its RuntimeClass, which may add tolerations, is not known';

@@ -14,6 +14,8 @@ import type { Trial } from './sizing.js';
 
 export interface Remedy {
   text: string;
+  /** The field of a number that it changes. */
+  path?: string;
   suggestion?: Finding['suggestion'];
 }
 

@@ -27,7 +27,7 @@ export function requestsOf({ pod }: PodGroup): Map<string, number> {
 }
 
 /** Whether two groups ask the same of nodes and of other pods, their sizes aside. */
-export function sameConstraints(a: PodGroup, b: PodGroup): boolean {
+function sameConstraints(a: PodGroup, b: PodGroup): boolean {
   const constraints = ({ pod, sharesHostPorts }: PodGroup) =>
     JSON.stringify([
       [pod.nodeName, pod.nodeSelector, pod.affinity, pod.tolerations, pod.topologySpreadConstraints],

@@ -1,7 +1,10 @@
 // What to change about a fault.
 import { podCount } from '../../kubeblocks/workloads.js';
+import { unitsOf } from '../../kubernetes/quantity.js';
 import { listed } from '../../text/phrases.js';
-import type { Finding, RuleContext } from '../rule.js';
+import { knownGroups } from '../engine/recognise.js';
+import { readFloor } from '../memory/limits.js';
+import { IN_THE_CLUSTER, type Finding, type RuleContext } from '../rule.js';
 import { generalAdvice, pathOf } from './advice.js';
 import { solveFor, type Fault, type Inquiry } from './faults.js';
 import { missingToleration, nearestLabel, type Remedy } from './node-choice.js';
@@ -29,7 +32,25 @@ function setting(proposals: Proposal[], unit: Unit, fault: Fault): Remedy | unde
   if (!first) return undefined;
   const owner = fault.units.length > 1 ? ` of ${unit.group.title}` : '';
   const text = `set ${listed(proposals.map(({ field, value }) => `${field}${owner} to ${value}`))}`;
-  return { text, suggestion: another ? undefined : { path: first.path, value: first.value } };
+  return { text, path: first.path, suggestion: another ? undefined : { path: first.path, value: first.value } };
+}
+
+/** A count below the definition's minimum would only bring the next denial. */
+function isAllowed({ field, value }: Proposal, { component: { definition, sharding } }: Unit): boolean {
+  const least =
+    field === 'shards'
+      ? sharding?.definition?.spec.shardsLimit?.minShards
+      : definition?.spec.replicasLimit?.minReplicas;
+  return Number(value) >= (least ?? 0);
+}
+
+function floorOf({ group }: Unit, context: RuleContext): number {
+  return readFloor(knownGroups(context).find((each) => each.group === group)?.role.engine.floor).least;
+}
+
+/** Less memory than the engine starts in. */
+function starves({ path, value }: Proposal, unit: Unit, context: RuleContext): boolean {
+  return path.endsWith('.memory') && unitsOf(String(value)) < floorOf(unit, context);
 }
 
 /** What an update has just raised is the first thing to lower. */
@@ -40,7 +61,7 @@ function fewerPods(fault: Fault, fits: Trial, { previous }: RuleContext): Remedy
   for (const unit of [...units].slice(0, MOST_UNITS_TRIED)) {
     for (const most of rose(unit) ? [mostReplicas, mostShards] : [mostShards, mostReplicas]) {
       const proposal = most(unit, fault, fits);
-      if (proposal) return setting([proposal], unit, fault);
+      if (proposal && isAllowed(proposal, unit)) return setting([proposal], unit, fault);
     }
   }
   return undefined;
@@ -49,7 +70,8 @@ function fewerPods(fault: Fault, fits: Trial, { previous }: RuleContext): Remedy
 /** The one that addresses the fault's main cause comes first. */
 function computedRemedies(fault: Fault, fits: Trial, context: RuleContext): Remedy[] {
   const { stuck, why } = fault;
-  const smaller = setting(largestRequests(fault, fits), stuck, fault);
+  const requests = largestRequests(fault, fits);
+  const smaller = requests.some((each) => starves(each, stuck, context)) ? undefined : setting(requests, stuck, fault);
   const fewer = fewerPods(fault, fits, context);
   return [
     why.main?.cause === 'no-matching-node' && why.main.field ? nearestLabel(fault, fits, context) : undefined,
@@ -78,17 +100,26 @@ export function remedy(
   const bystanders = inquiry.units.filter((unit) => !fault.units.includes(unit));
   if (computed.length === 0 && bystanders.length > faulty.length) {
     // This mends the fault, but lays bare another among the other groups, so it is no `suggestion`.
-    computed = computedRemedies(fault, trialWithout(bystanders, inquiry, context), context).map(({ text }) => ({
+    computed = computedRemedies(fault, trialWithout(bystanders, inquiry, context), context).map(({ text, path }) => ({
       text,
+      path,
     }));
   }
-  const texts = computed.map(({ text }) => text);
-  if (texts.length === 0 && fault.why.main?.resources?.length) texts.push('request less');
+  // An OpsRequest has few of a Cluster's fields. What it can change itself comes first.
+  const { opsRequest, plan } = context;
+  const inCluster = (text: string) => (opsRequest ? `${text} ${IN_THE_CLUSTER}` : text);
+  const isOwn = ({ path }: Remedy) => path !== undefined && opsRequest?.sets(path);
+  computed = [...computed.filter(isOwn), ...computed.filter((each) => !isOwn(each))];
+  const texts = computed.map((each) => (isOwn(each) ? each.text : inCluster(each.text)));
+  const { around = [], edits = [] } = generalAdvice(fault, fits, plan);
+  const isStarved = (resource: string) => resource === 'memory' && floorOf(fault.stuck, context) > 0;
+  const short = fault.why.main?.resources ?? [];
+  if (texts.length === 0 && short.length > 0 && !short.some(isStarved)) texts.push('request less');
   const suggestion = computed.find((each) => each.suggestion)?.suggestion;
   const isAboutNumbers = ['anti-affinity', 'host-ports', 'resources'].includes(causeOf(fault));
   return {
     path: (isAboutNumbers && suggestion?.path) || pathOf(fault),
-    fix: `${alternatives([...first, ...texts, ...generalAdvice(fault, fits)])}.`,
+    fix: `${alternatives([...first, ...texts, ...around, ...edits.map(inCluster)])}.`,
     suggestion,
   };
 }

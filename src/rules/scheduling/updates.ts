@@ -1,13 +1,16 @@
 // Tells the engine which of an update's faults the stored Cluster had too, and whether they got worse.
+import type { PodGroup } from '../../kubeblocks/plan.js';
 import { podCount } from '../../kubeblocks/workloads.js';
+import { hostPortsOf } from '../../placement/cluster/load.js';
 import type { RuleContext } from '../rule.js';
 import { assess, isUndecided, type Assessment } from './assess.js';
 import type { Fault } from './faults.js';
-import { counterpartIn, requestsOf, sameConstraints } from './own-pods.js';
-import { membersOf, type Member } from './units.js';
+import { counterpartIn, requestsOf } from './own-pods.js';
+import type { Member } from './units.js';
 
 /** Less than one pod, so that it counts only where as many pods are left over as before. */
 const LARGER_REQUEST = 0.5;
+const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 
 export interface Standing {
   component: string;
@@ -37,11 +40,38 @@ function asksStillMore(fault: Fault, before: Fault, context: RuleContext): boole
   return fault.units.some((unit) => short.some((resource) => grew(unit, resource, context)));
 }
 
-/** No group has more pods, larger pods or other constraints. */
-function onlyAsksLess(context: RuleContext): boolean {
-  return membersOf(context.plan).every((member) => {
+/** Each thing that a group asks of its node and its neighbours, as text. */
+function demandsOf({ pod, sharesHostPorts }: PodGroup): string[] {
+  const { nodeAffinity, podAffinity, podAntiAffinity } = pod.affinity ?? {};
+  const demands = {
+    nodeName: pod.nodeName ? [pod.nodeName] : [],
+    nodeSelector: Object.entries(pod.nodeSelector ?? {}),
+    nodeAffinity: [nodeAffinity?.[REQUIRED] ?? []].flat(),
+    together: podAffinity?.[REQUIRED] ?? [],
+    apart: podAntiAffinity?.[REQUIRED] ?? [],
+    spread: (pod.topologySpreadConstraints ?? []).filter((each) => each.whenUnsatisfiable !== 'ScheduleAnyway'),
+    ports: hostPortsOf(pod),
+    sharedPorts: sharesHostPorts ? [true] : [],
+  };
+  return Object.entries(demands).flatMap(([kind, all]) => all.map((each) => kind + JSON.stringify(each)));
+}
+
+/** Constraints were at most dropped, and tolerations at most added. */
+function isNoTighter(group: PodGroup, before: PodGroup): boolean {
+  const tolerated = ({ pod }: PodGroup) => (pod.tolerations ?? []).map((each) => JSON.stringify(each));
+  const within = (some: string[], all: string[]) => some.every((each) => all.includes(each));
+  return (
+    group.pod.runtimeClassName === before.pod.runtimeClassName &&
+    within(demandsOf(group), demandsOf(before)) &&
+    within(tolerated(before), tolerated(group))
+  );
+}
+
+/** None of the groups to blame has more pods, larger pods or new constraints. */
+function onlyAsksLess({ units }: Fault, context: RuleContext): boolean {
+  return units.every((member) => {
     const before = counterpartIn(context.previous, member);
-    if (!before || !sameConstraints(member.group, before) || podCount(member.group) > podCount(before)) return false;
+    if (!before || !isNoTighter(member.group, before) || podCount(member.group) > podCount(before)) return false;
     return (
       member.group.replicas <= before.replicas &&
       ![...requestsOf(member.group).keys()].some((name) => grew(member, name, context))
@@ -61,9 +91,11 @@ export function standingOf(fault: Fault, faults: Fault[], context: RuleContext):
   const component = keyOf(fault);
   const pods = faults.reduce((sum, each) => sum + (keyOf(each) === component ? each.unplaced : 0), 0);
   const before = forerunner(fault);
+  // Such groups did not fit before either, though others may have been blamed or more of their pods placed by chance.
+  const known = before ?? earlier[0];
+  if (known && onlyAsksLess(fault, context))
+    return { component: ownKey(known), excess: Math.min(pods, known.unplaced) };
   if (!before) return { component, excess: pods };
-  // The best attempt is not always the best placement, so its count could rise by chance.
-  if (onlyAsksLess(context)) return { component, excess: Math.min(pods, before.unplaced) };
   return { component, excess: pods + (asksStillMore(fault, before, context) ? LARGER_REQUEST : 0) };
 }
 

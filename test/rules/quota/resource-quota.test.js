@@ -36,7 +36,7 @@ for (const [key, enough, short] of [
       title: `${key} of ${short}`,
       manifest: three,
       objects: on(quota({ [key]: short })),
-      deny: new RegExp(`of ${key}.*"team"`),
+      deny: new RegExp(`needs \\S+ (of )?${key}?.*"team"`),
     },
   ]);
 }
@@ -124,13 +124,13 @@ table(t, 'quota', [
     title: 'zero limits are best effort',
     manifest: clusterOf({ resources: {} }),
     objects: on(quota({ pods: '0' }, { scopes: ['BestEffort'] })),
-    deny: /pods/,
+    deny: /1 pod/,
   },
   {
     title: 'unless an unknown definition sizes the pod',
     manifest: clusterOf({ componentDef: 'acme', resources: {} }),
     objects: on(quota({ pods: '0' }, { scopes: ['BestEffort'] })),
-    warn: /pods/,
+    warn: /1 pod/,
   },
   { title: 'a priority that it lacks', manifest: three, objects: on(tight(selecting('In', ['high']))) },
   {
@@ -257,5 +257,27 @@ table(t, 'quota/unstated', [
     title: 'a quota that demands none',
     manifest: clusterOf({ resources: requestOnly }),
     objects: on(quota({ pods: '9', 'limits.ephemeral-storage': '1Gi' })),
+  },
+]);
+
+table(t, 'quota', [
+  {
+    title: 'requests and limits that are bounded alike are one finding',
+    manifest: three,
+    objects: on(quota({ 'requests.memory': '4Gi', 'limits.memory': '4Gi' })),
+    deny: /6Gi of requests.memory and limits.memory/,
+  },
+  {
+    title: 'mending one of the two is a step forward',
+    old: three,
+    manifest: clusterOf({ replicas: 3, resources: { requests: { memory: '1Gi' }, limits: { memory: '2Gi' } } }),
+    objects: on(quota({ 'requests.memory': '4Gi', 'limits.memory': '4Gi' })),
+    warn: /6Gi of limits.memory .*Not denied/,
+  },
+  {
+    title: "a definition's Services cannot be done without",
+    manifest: cluster({ componentSpecs: [component(), component({ name: 'copy' })] }),
+    objects: on(quota({ services: '1' })),
+    deny: /needs 2 services.*Fix: have the quota raised/,
   },
 ]);

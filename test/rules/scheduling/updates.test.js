@@ -72,7 +72,7 @@ table(t, 'scheduling', [
     old: spec(1),
     manifest: spec(1, '8'),
     objects: on(node('small', { allocatable: { cpu: '4' } }), ...pinned(0, 'small')),
-    deny: /existing volume.*set the cpu request to 4/,
+    deny: /existing volume.*set the cpu request to 4.*that can reach its volume/,
   },
   { title: 'a stopped component has no pods', old: spec(3), manifest: spec(9, '1', { stop: true }) },
   { title: 'fewer pods left over', old: spec(5), manifest: spec(4), warn: OLD },
@@ -100,5 +100,35 @@ table(t, 'scheduling', [
     manifest: spec(3, '2'),
     objects: withNodes(nodes(2), tainted('control', 'reserved')),
     warn: OLD,
+  },
+]);
+
+const largeParts = (...names) => ofComponents(...names.map((name) => ({ name, resources: sized('40Gi') })));
+table(t, 'scheduling', [
+  {
+    title: 'dropping a component does not make the others a new fault',
+    old: largeParts('a', 'b', 'c', 'd', 'e'),
+    manifest: largeParts('e', 'd', 'c', 'b'),
+    objects: withNodes(nodes(1)),
+    warn: /does not make it worse/,
+  },
+]);
+
+const shunned = (schedulingPolicy) =>
+  ofComponents({ replicas: 2, schedulingPolicy }, { name: 'proxy', schedulingPolicy: allApart });
+table(t, 'scheduling', [
+  {
+    title: 'dropping one constraint lays bare another',
+    old: shunned(allApart),
+    manifest: shunned(),
+    objects: withNodes(nodes(1)),
+    warn: OLD,
+  },
+  {
+    title: 'a selector that leads away from a bound volume',
+    old: spec(1),
+    manifest: spec(1, '1', { schedulingPolicy: { nodeSelector: { disk: 'ssd' } } }),
+    objects: on(node('fast', { labels: { disk: 'ssd' } }), ...pinned(0, 'node-0')),
+    deny: /let the pod run where its volume is/,
   },
 ]);
