@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { load, loadAll } from 'js-yaml';
 import t from 'tap';
-import { parse, parseAllDocuments } from 'yaml';
 import { makeCertificates } from '#lib/certificates/make-certificates.js';
 import { loadConfig } from '#lib/config/load.js';
 import { KINDS } from '#lib/state/kinds.js';
@@ -22,7 +22,7 @@ async function template(values) {
 async function render(values = {}) {
   const { status, stdout, stderr } = await template(values);
   if (status !== 0) throw new Error(stderr);
-  const objects = parseAllDocuments(stdout, { version: '1.1' }).map((document) => document.toJS());
+  const objects = loadAll(stdout);
   const all = (kind) => objects.filter((object) => object?.kind === kind);
   const one = (kind) => all(kind)[0];
   const pod = one('Deployment').spec.template.spec;
@@ -37,7 +37,7 @@ t.test('the plain manifests equal the chart', options, async (t) => {
 });
 
 t.test('the chart keeps up with the program', async (t) => {
-  t.equal(parse(read(CHART, 'Chart.yaml')).appVersion, JSON.parse(read(ROOT, 'package.json')).version);
+  t.equal(load(read(CHART, 'Chart.yaml')).appVersion, JSON.parse(read(ROOT, 'package.json')).version);
   const ours = JSON.parse(read(CHART, 'values.schema.json')).properties.config.properties;
   const theirs = JSON.parse(read(ROOT, 'policies/config.schema.json')).properties;
   t.same(Object.keys(ours).sort(), Object.keys(theirs).sort());
