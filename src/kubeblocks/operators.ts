@@ -102,6 +102,8 @@ export function isOperatorUser(user: string, state: ClusterState, config: Config
   if (config.operator.users.includes(user)) return true;
   return config.operator.namespaces.some((namespace) => {
     const prefix = `system:serviceaccount:${namespace}:`;
+    // The chart's own account needs no Deployment to vouch for it, so a list of `users` cannot lock the operator out.
+    if (user === `${prefix}kubeblocks`) return true;
     const runsAs = ({ spec }: Deployment) => user === prefix + (spec.template.spec.serviceAccountName || 'default');
     return user.startsWith(prefix) && state.lastSeen('Deployment', namespace).filter(isKubeBlocks).some(runsAs);
   });

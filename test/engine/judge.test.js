@@ -84,6 +84,9 @@ t.test("the operator's writes pass", async (t) => {
   t.same(as('kb-system:kubeblocks'), []);
   t.same(as('kb-system:second'), []);
   t.same(as('kb-system:second', { knowledge: { Deployment: 'stale' } }), []);
+  const isNoDeployment = ({ kind }) => kind !== 'Deployment';
+  const listsOthers = { config: { operator: { users: ['backup-tool'] } }, objects: objects.filter(isNoDeployment) };
+  t.same(as('kb-system:kubeblocks', listsOthers), []);
   t.same(as('kb-system:other'), ['deny']);
   t.same(as('shop:kubeblocks'), ['deny']);
 });
