@@ -168,7 +168,7 @@ rules:
   - apiGroups: ['']
     resources: [secrets]
     resourceNames: [kbguard-tls]
-    verbs: [get, patch]
+    verbs: [get, patch, create]
 ---
 # Source: kbguard/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

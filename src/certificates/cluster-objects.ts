@@ -6,8 +6,12 @@ import type { Certificates } from './make-certificates.js';
 /** Another writer came first. */
 export class Conflict extends Error {}
 
+interface Marks {
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+}
 interface Versioned {
-  metadata: { resourceVersion: string };
+  metadata: Marks & { resourceVersion: string };
 }
 interface Secret extends Versioned {
   data?: Record<string, string>;
@@ -21,7 +25,7 @@ const decode = (base64 = '') => Buffer.from(base64, 'base64').toString();
 
 function objectAt<T extends Versioned>(connection: Connection, path: string, title: string) {
   function check(verb: string, { status, body }: { status: number; body: unknown }): void {
-    if (status === 200) return;
+    if (status === 200 || status === 201) return;
     const reason = (body as { message?: string } | undefined)?.message ?? `HTTP status ${status}`;
     throw new (status === 409 ? Conflict : InputError)(`cannot ${verb} ${title}: ${reason}`);
   }
@@ -31,6 +35,11 @@ function objectAt<T extends Versioned>(connection: Connection, path: string, tit
       if (reply.status === 404) return undefined;
       check('read', reply);
       return reply.body as T;
+    },
+    /** By server-side apply, since RBAC cannot limit a POST to one name. */
+    async create(object: object): Promise<void> {
+      const type = 'application/apply-patch+yaml';
+      check('create', await connection.request('PATCH', `${path}?fieldManager=kbguard`, object, type));
     },
     async patch({ metadata: { resourceVersion } }: T, change: object): Promise<void> {
       const body = { metadata: { resourceVersion }, ...change };
@@ -45,13 +54,26 @@ export interface SecretView {
   write(certificates: Certificates): Promise<void>;
 }
 
+function secretAt(connection: Connection, namespace: string, name: string) {
+  const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/secrets/${encodeURIComponent(name)}`;
+  return objectAt<Secret>(connection, path, `the Secret ${namespace}/${name}`);
+}
+
+/** An empty one. If another replica has made and filled it meanwhile, its data stays. */
+export function createSecret(connection: Connection, namespace: string, name: string, owner: Marks): Promise<void> {
+  return secretAt(connection, namespace, name).create({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name, ...owner },
+  });
+}
+
 export async function readSecret(
   connection: Connection,
   namespace: string,
   name: string,
 ): Promise<SecretView | undefined> {
-  const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/secrets/${encodeURIComponent(name)}`;
-  const api = objectAt<Secret>(connection, path, `the Secret ${namespace}/${name}`);
+  const api = secretAt(connection, namespace, name);
   const secret = await api.read();
   if (!secret) return undefined;
   const field = (key: string) => decode(secret.data?.[key]);
@@ -67,16 +89,23 @@ export async function readSecret(
 export interface RegistrationView {
   /** One for each webhook. */
   caBundles: string[];
+  /** The marks by which Helm knows the objects of a release. */
+  owner: Marks;
   write(caBundle: string): Promise<void>;
 }
+
+const OWNER_KEYS = ['app.kubernetes.io/managed-by', 'meta.helm.sh/release-name', 'meta.helm.sh/release-namespace'];
+const ownerMarks = (marks: Record<string, string> = {}) =>
+  Object.fromEntries(Object.entries(marks).filter(([key]) => OWNER_KEYS.includes(key)));
 
 export async function readRegistration(connection: Connection, name: string): Promise<RegistrationView | undefined> {
   const path = `/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/${encodeURIComponent(name)}`;
   const api = objectAt<WebhookConfiguration>(connection, path, `the ValidatingWebhookConfiguration ${name}`);
   const configuration = await api.read();
   if (!configuration) return undefined;
-  const { webhooks = [] } = configuration;
+  const { metadata, webhooks = [] } = configuration;
   return {
+    owner: { labels: ownerMarks(metadata.labels), annotations: ownerMarks(metadata.annotations) },
     caBundles: webhooks.map(({ clientConfig }) => decode(clientConfig.caBundle)),
     write: (caBundle) =>
       api.patch(configuration, {

@@ -4,7 +4,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { InputError, messageOf } from '../errors.js';
 import type { Connection } from '../state/live/connection.js';
 import { POLL_MS, pollingSource, type CertificateLogger, type CertificateSource } from './certificate-source.js';
-import { Conflict, readRegistration, readSecret, type SecretView } from './cluster-objects.js';
+import {
+  Conflict,
+  createSecret,
+  readRegistration,
+  readSecret,
+  type RegistrationView,
+  type SecretView,
+} from './cluster-objects.js';
 import type { KeyPair } from './key-pair.js';
 import type { Certificates } from './make-certificates.js';
 import { renewed } from './renewal.js';
@@ -28,11 +35,10 @@ interface ManagedOptions {
 
 /** One replica's part in keeping the Secret and `caBundle` right. There is no leader: the first write wins. */
 class Replica {
-  /** What the Secret last held. */
-  private shared?: Certificates;
   private serving?: { pair: KeyPair; authority: string; since: number };
   private awaited?: { authority: string; polls: number };
   private wasRegistered = true;
+  private hadSecret = true;
 
   constructor(private readonly options: ManagedOptions) {}
 
@@ -67,27 +73,34 @@ class Replica {
   }
 
   private async reconcile(): Promise<Certificates> {
-    const { connection, namespace, secret: name, webhookConfiguration, logger } = this.options;
+    const { connection, webhookConfiguration, logger } = this.options;
     // In this order, a bundle from an outdated Secret cannot overwrite a newer one: the write would conflict.
     const registration = await readRegistration(connection, webhookConfiguration);
-    const secret = await readSecret(connection, namespace, name);
+    const secret = await this.secret(registration);
     const caBundles = registration?.caBundles ?? [];
-
-    if (secret) this.shared = await this.mend(secret, caBundles.join('\n'));
-    const { shared } = this;
-    const noSecret = `the Secret ${namespace}/${name} does not exist; create it empty, or apply the chart again`;
-    if (!shared) throw new InputError(noSecret);
-
-    // Without the Secret, another replica may know a newer bundle than ours, so only an empty one is filled.
-    if (registration && caBundles.some((bundle) => (secret ? bundle !== shared.ca : bundle === ''))) {
+    const shared = await this.mend(secret, caBundles.join('\n'));
+    if (registration && caBundles.some((bundle) => bundle !== shared.ca)) {
       await registration.write(shared.ca);
       logger.info({ webhookConfiguration }, 'set caBundle');
     }
-    if (!secret) throw new InputError(noSecret);
     // Not an error: a GitOps tool may register the webhook only once the pods are ready.
     if (!registration && this.wasRegistered) logger.warn({ webhookConfiguration }, 'the webhook is not registered');
     this.wasRegistered = Boolean(registration);
     return shared;
+  }
+
+  /** A deleted Secret is made again only if the webhook outlasts it by a poll, so that an uninstall leaves none. */
+  private async secret(registration?: RegistrationView): Promise<SecretView> {
+    const { connection, namespace, secret: name, logger } = this.options;
+    let secret = await readSecret(connection, namespace, name);
+    if (!secret && registration && !this.hadSecret) {
+      await createSecret(connection, namespace, name, registration.owner);
+      logger.info({ namespace, name }, 'created the Secret');
+      secret = await readSecret(connection, namespace, name);
+    }
+    this.hadSecret = Boolean(secret);
+    if (!secret) throw new InputError(`the Secret ${namespace}/${name} does not exist`);
+    return secret;
   }
 
   private async mend(secret: SecretView, caBundle: string): Promise<Certificates> {

@@ -24,7 +24,6 @@ async function setUp(t, { call, kubeconfig }, name) {
     warnings: [],
     secretPath: `${SECRETS}/${name}`,
     registrationPath: `${REGISTRATIONS}/${name}`,
-    createSecret: () => call('POST', SECRETS, { metadata: { name } }),
     register: () => call('POST', REGISTRATIONS, { metadata: { name }, webhooks }),
     wipeCaBundle: () => call('PATCH', world.registrationPath, { webhooks }),
     caBundle: async () => decode((await call('GET', world.registrationPath)).body.webhooks[0].clientConfig.caBundle),
@@ -59,7 +58,7 @@ async function setUp(t, { call, kubeconfig }, name) {
     },
   };
   t.teardown(() => world.replicas.forEach((replica) => replica.stop()));
-  await Promise.all([world.createSecret(), world.register()]);
+  await Promise.all([call('POST', SECRETS, { metadata: { name } }), world.register()]);
   return world;
 }
 
@@ -92,6 +91,7 @@ t.test('self-managed certificates', await needing(CONTROL_PLANE), async (t) => {
     const junk = Buffer.from('junk').toString('base64');
     t.equal(await world.expectRenewal(() => setData({ 'tls.key': junk })), 0, 'while a damaged key is replaced');
     t.equal(await world.expectRenewal(() => setData(null)), 0, 'while a wiped Secret is filled');
+    t.equal(await world.expectRenewal(() => plane.call('DELETE', world.secretPath)), 0, 'and a deleted one made again');
   });
 
   await t.test('a replica that finds the Secret wiped leaves the running ones trusted', async (t) => {
@@ -118,16 +118,23 @@ t.test('self-managed certificates', await needing(CONTROL_PLANE), async (t) => {
     await expectTrust('when the webhook is registered late');
     await world.wipeCaBundle();
     await expectTrust('after it is wiped');
-    await plane.call('DELETE', world.secretPath);
-    await eventually('a warning', () => world.warnings.at(-1).includes('Secret default/bundle does not exist'));
-    await world.wipeCaBundle();
-    await expectTrust('even while the Secret is gone');
-    t.equal(await world.expectRenewal(world.createSecret), 0, 'and when it comes back empty');
   });
 
-  await t.test('a start that cannot work says why', async (t) => {
+  await t.test('a deleted Secret comes back only while the webhook is registered', async (t) => {
+    const { startReplica, caBundle, secretPath, registrationPath } = await setUp(t, plane, 'deleted');
+    await plane.call('DELETE', secretPath);
+    const replica = await startReplica();
+    t.ok(trusts(await caBundle(), replica.current()), 'a replica starts without it');
+    replica.stop();
+
+    await plane.call('DELETE', registrationPath);
+    await plane.call('DELETE', secretPath);
+    await t.rejects(startReplica({ pollMs: 1 }), /Secret default\/deleted does not exist/);
+    t.equal((await plane.call('GET', secretPath)).status, 404);
+  });
+
+  await t.test('a start without permission says so', async (t) => {
     const { startReplica } = await setUp(t, plane, 'refused');
-    await t.rejects(startReplica({ secret: 'absent', pollMs: 1 }), /Secret default\/absent does not exist/);
     const connection = await connect({ kubeconfig: plane.kubeconfigFor('nobody') });
     await t.rejects(startReplica({ connection, pollMs: 1 }), /cannot read the ValidatingWebhookConf.*forbidden/);
   });

@@ -8,7 +8,7 @@ import { clusterOf, node } from '../support/objects.js';
 import { eventually } from '../support/processes.js';
 import { needing, ROOT } from '../support/programs.js';
 import { badCluster, CORE, DEPLOYMENT, namespace, PROGRAMS, startCluster } from './installation.js';
-import { FAIL, install, outage, uninstall, upgradeToFail } from './lifecycle.js';
+import { FAIL, install, outage, restoreSecret, uninstall, upgradeToFail } from './lifecycle.js';
 
 /** Lets `kubectl logs` read a pod's output, from a stand-in for its node's kubelet. */
 async function serveLogs(t, cluster, pod) {
@@ -61,6 +61,7 @@ t.test('the chart', await needing(PROGRAMS), async (t) => {
     await upgrade({});
   });
 
+  await t.test('a deleted Secret is made again', (t) => restoreSecret(t, cluster));
   await t.test('helm upgrade', (t) => upgradeToFail(t, cluster));
   const podMetrics = await pod.metrics();
   await pod.stop();

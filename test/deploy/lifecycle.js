@@ -39,6 +39,17 @@ export async function install(t, cluster, node) {
   return { pods, notes };
 }
 
+export async function restoreSecret(t, cluster) {
+  const secret = `${CORE}/secrets/kbguard-tls`;
+  const { annotations } = (await cluster.get(secret)).metadata;
+  await cluster.call('DELETE', secret);
+  await eventually('the Secret, and its CA in caBundle', async () => {
+    const [{ data }, { webhooks }] = [await cluster.get(secret), await cluster.get(REGISTRATION)];
+    return data['ca.crt'] === webhooks[0].clientConfig.caBundle;
+  });
+  t.same((await cluster.get(secret)).metadata.annotations, annotations, "it is still the release's");
+}
+
 export async function upgradeToFail(t, cluster) {
   const before = await cluster.get(`${CORE}/secrets/kbguard-tls`);
   await cluster.helm('upgrade', FAIL);

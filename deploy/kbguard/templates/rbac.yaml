@@ -100,7 +100,7 @@ rules:
   - apiGroups: ['']
     resources: [secrets]
     resourceNames: [{{ include "kbguard.tlsSecret" . }}]
-    verbs: [get, patch]
+    verbs: [get, patch, create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
