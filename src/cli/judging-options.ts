@@ -28,8 +28,12 @@ export function versionArgument(written: string): string {
   return written;
 }
 
+export function isNamespace(name: string): boolean {
+  return /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/.test(name);
+}
+
 export function namespaceArgument(written: string): string {
-  if (/^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/.test(written)) return written;
+  if (isNamespace(written)) return written;
   throw new InvalidArgumentError('A namespace has at most 63 lower-case letters, digits and hyphens.');
 }
 

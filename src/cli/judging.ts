@@ -6,7 +6,7 @@ import type { ClusterState } from '../state/cluster-state.js';
 import { readStateFiles, type StateFiles } from '../state/files.js';
 import { spokenDuration } from '../text/duration.js';
 import { listed } from '../text/phrases.js';
-import type { JudgingOptions } from './judging-options.js';
+import { isNamespace, type JudgingOptions } from './judging-options.js';
 import { complain, print, wantsColour } from './output.js';
 
 interface Source extends StateFiles {
@@ -14,7 +14,13 @@ interface Source extends StateFiles {
   contextNamespace?: string;
 }
 
-export async function stateFor(options: JudgingOptions, config: Config, keep: { schemas: boolean }): Promise<Source> {
+interface Needs {
+  schemas: boolean;
+  /** The namespaces that matter most, given the context's. They are read even if the user may not read the others. */
+  namespaces: (contextNamespace?: string) => string[];
+}
+
+export async function stateFor(options: JudgingOptions, config: Config, needs: Needs): Promise<Source> {
   if (!options.live) {
     if ((options.kubeconfig ?? options.context) === undefined) return readStateFiles(options.state ?? []);
     throw new InputError('--kubeconfig and --context need --live. Without it, no cluster is reached.');
@@ -22,7 +28,8 @@ export async function stateFor(options: JudgingOptions, config: Config, keep: { 
   const { connect } = await import('../state/live/connection.js');
   const { listState } = await import('../state/live/list-state.js');
   const connection = await connect(options);
-  const { state, warnings } = await listState(connection, { config, ...keep });
+  const fallbackNamespaces = needs.namespaces(connection.namespace).filter(isNamespace);
+  const { state, warnings } = await listState(connection, { config, schemas: needs.schemas, fallbackNamespaces });
   warnings.forEach(complain);
   return { state, clusterSources: new Map(), contextNamespace: connection.namespace };
 }

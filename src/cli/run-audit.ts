@@ -10,26 +10,37 @@ import { finish, stateFor } from './judging.js';
 
 const keyOf = ({ metadata }: Cluster) => `${metadata.namespace}/${metadata.name}`;
 
+function hintFor(name: string, names: string[]): string {
+  const meant = nearest(name, names);
+  return meant ? ` Did you mean "${meant}"?` : '';
+}
+
 /** An empty report must mean that there are no Clusters, not that they could not be seen. */
 function whyNoneAreSeen(state: ClusterState, namespace?: string): string | undefined {
+  if (namespace && state.knows('Namespace') && !state.get('Namespace', namespace)) {
+    const names = state.list('Namespace').map(({ metadata }) => metadata.name);
+    return `there is no namespace "${namespace}".${hintFor(namespace, names)}`;
+  }
   const knowledge = state.knowledge('Cluster', { namespace });
   if (knowledge === 'known') return undefined;
-  if (knowledge !== 'unknown') return 'the Clusters could not be listed, so there is nothing to audit.';
+  if (knowledge !== 'unknown') {
+    const hint = namespace ? '' : ' If you may list those of one namespace, name it with --namespace.';
+    return `the Clusters could not be listed, so there is nothing to audit.${hint}`;
+  }
   const flag = namespace ? `--namespace ${namespace}` : '--all-namespaces';
   return `the state holds no Clusters${namespace ? ` of ${namespace}` : ''}. Take one that does: kbguard snapshot ${flag}`;
 }
 
 function missing(name: string, names: string[], namespace?: string): InputError {
-  const meant = nearest(name, names);
-  const hint = meant ? ` Did you mean "${meant}"?` : '';
-  return new InputError(`there is no Cluster "${name}"${namespace ? ` in ${namespace}` : ''}.${hint}`);
+  return new InputError(`there is no Cluster "${name}"${namespace ? ` in ${namespace}` : ''}.${hintFor(name, names)}`);
 }
 
 export async function runAudit(names: string[], options: JudgingOptions): Promise<void> {
   if (!options.live && !options.state) throw new InputError('audit needs Clusters to judge: pass --live or --state.');
   const config = await loadConfig(options.config);
-  const { state, clusterSources } = await stateFor(options, config, { schemas: false });
   const { namespace, kubeblocksVersion } = options;
+  const namespaces = () => (namespace ? [namespace] : []);
+  const { state, clusterSources } = await stateFor(options, config, { schemas: false, namespaces });
   const stored = state.list('Cluster', namespace).sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
   const unseen = stored.length === 0 && whyNoneAreSeen(state, namespace);
   if (unseen) throw new InputError(unseen);

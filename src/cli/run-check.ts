@@ -1,6 +1,6 @@
 import { loadConfig } from '../config/load.js';
 import { InputError } from '../errors.js';
-import { judgeManifests, type Circumstances } from '../manifests/judge-manifests.js';
+import { judgeManifests, namespacesOf, type Circumstances } from '../manifests/judge-manifests.js';
 import { MANIFEST_FILE_BYTES } from '../manifests/limits.js';
 import { readDocuments } from '../manifests/read.js';
 import { STANDARD_INPUT } from '../manifests/text.js';
@@ -23,8 +23,11 @@ export async function runCheck(paths: string[], options: CheckOptions): Promise<
   }
   const config = await loadConfig(options.config);
   const versions = await versionsOf(options);
-  const { state, contextNamespace } = await stateFor(options, config, { schemas: true });
   const input = await readDocuments(paths, MANIFEST_FILE_BYTES);
+  const { state, contextNamespace } = await stateFor(options, config, {
+    schemas: true,
+    namespaces: (context) => namespacesOf(input.documents, options.namespace ?? context),
+  });
 
   const namespace = options.namespace ?? contextNamespace;
   const outcome = await judgeManifests(input.documents, state, config, { namespace, ...versions });

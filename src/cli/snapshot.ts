@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { addClusterOptions } from './cluster-options.js';
+import { isNamespace } from './judging-options.js';
 import { complain } from './output.js';
 
 interface SnapshotOptions {
@@ -22,7 +23,7 @@ Examples:
   kbguard check manifests/ --state state.json`;
 
 function addNamespace(name: string, earlier: string[] = []): string[] {
-  if (/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(name)) return [...earlier, name];
+  if (isNamespace(name)) return [...earlier, name];
   throw new InvalidArgumentError('A namespace has lower-case letters, digits and "-". Repeat the flag for several.');
 }
 

@@ -21,6 +21,13 @@ function identityOf({ value }: Manifest): { name?: string; namespace?: string } 
   return { name: given(name), namespace: given(namespace) };
 }
 
+/** The namespaces of the objects that would be judged. */
+export function namespacesOf(documents: Document[], fallback = 'default'): string[] {
+  const manifests = documents.flatMap(unwrapLists).filter(isManifest);
+  const judged = manifests.filter(({ value }) => isJudged(value));
+  return [...new Set(judged.map((manifest) => identityOf(manifest).namespace ?? fallback))].sort();
+}
+
 function schemaFor({ value }: Manifest, state: ClusterState): Schema | undefined {
   const [group, version] = String(value.apiVersion).split('/');
   const crd = state.get('CustomResourceDefinition', `${String(value.kind).toLowerCase()}s.${group}`);

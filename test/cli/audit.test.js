@@ -1,17 +1,14 @@
-import { readFileSync, writeFileSync } from 'node:fs';
 import t from 'tap';
 import { jsonRun, kbguard, lineWith, snapshotOf, yamlOf } from '../support/cli.js';
-import { CONTROL_PLANE, startControlPlane } from '../support/control-plane.js';
-import { installCrds } from '../support/crds.js';
 import { folderWith } from '../support/folders.js';
 import { clusterOf, platform, sized } from '../support/objects.js';
-import { needing } from '../support/programs.js';
 
 const slip = clusterOf({ resources: { limits: { memory: '512m' } } }, { name: 'orders', namespace: 'shop' });
 const STATE = yamlOf(snapshotOf([...platform(), slip, clusterOf()], { complete: ['Cluster'] }));
 const tooLarge = (name, phase) => clusterOf({ resources: sized('100Gi') }, { name, status: { phase } });
 const cwd = folderWith(t, {
   'state.yaml': STATE,
+  'namespaces.yaml': yamlOf({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } }),
   'platform.yaml': yamlOf(...platform()),
   'large.yaml': yamlOf(tooLarge('running', 'Running'), tooLarge('stuck', 'Creating')),
 });
@@ -36,6 +33,10 @@ t.test('a running Cluster is not called unschedulable', async (t) => {
 
 t.test('names and a namespace narrow it down', async (t) => {
   t.match(await audit('--state state.yaml -n empty'), { status: 0, summary: { checked: 0 } });
+  t.match(await audit('--state state.yaml --state namespaces.yaml -n shpo'), {
+    status: 2,
+    stderr: /no namespace "shpo". Did you mean "shop"/,
+  });
   t.match(await audit('db order --state state.yaml'), {
     status: 2,
     summary: { checked: 1 },
@@ -46,24 +47,4 @@ t.test('names and a namespace narrow it down', async (t) => {
 t.test('does not pass when it cannot see any Cluster', async (t) => {
   t.match(await kbguard(['audit']), { status: 2, stderr: /pass --live or --state/ });
   t.match(await audit('--state platform.yaml'), { status: 2, stderr: /kbguard snapshot --all-namespaces/ });
-});
-
-t.test('against a live cluster', await needing(CONTROL_PLANE), async (t) => {
-  const controlPlane = await startControlPlane();
-  t.teardown(() => controlPlane.stop());
-  await installCrds(controlPlane);
-  await controlPlane.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } }, slip);
-  const file = controlPlane.kubeconfigFor('admin');
-  const kubeconfig = JSON.parse(readFileSync(file, 'utf8'));
-  kubeconfig.contexts[0].context.namespace = 'shop';
-  writeFileSync(file, JSON.stringify(kubeconfig));
-
-  const { status, stdout } = await kbguard(['audit', '--live', '--kubeconfig', file, '--output', 'github']);
-  t.equal(status, 1);
-  t.match(stdout, /^::error title=memory\/unit::Cluster shop\/orders: /m);
-
-  const input = yamlOf({ ...slip, metadata: { name: 'orders' } });
-  const unchanged = { results: [{ namespace: 'shop', allowed: true }], summary: { assumedNamespace: 0 } };
-  const checked = await jsonRun(['check', '-', '--live', '--kubeconfig', file], { input });
-  t.match(checked, unchanged, "check finds the stored Cluster in the context's namespace");
 });

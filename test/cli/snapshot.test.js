@@ -1,4 +1,5 @@
-import { writeFileSync } from 'node:fs';
+// The commands that read a live cluster once: snapshot, and check and audit with --live.
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { overDefaults } from '#lib/config/defaults.js';
@@ -8,11 +9,21 @@ import { connect } from '#lib/state/live/connection.js';
 import { listState } from '#lib/state/live/list-state.js';
 import { takeSnapshot } from '#lib/state/snapshot.js';
 import { create } from '../support/api-objects.js';
+import { jsonRun, kbguard, yamlOf } from '../support/cli.js';
 import { CONTROL_PLANE, startControlPlane } from '../support/control-plane.js';
 import { installCrds } from '../support/crds.js';
-import { apart, claim, clusterOf, componentDefinition, nodes, operator, storageClass } from '../support/objects.js';
-import { eventually, run } from '../support/processes.js';
-import { KBGUARD, needing } from '../support/programs.js';
+import {
+  apart,
+  claim,
+  clusterOf,
+  componentDefinition,
+  nodes,
+  operator,
+  sized,
+  storageClass,
+} from '../support/objects.js';
+import { eventually } from '../support/processes.js';
+import { needing } from '../support/programs.js';
 
 const SECRET = 'planted-secret';
 const config = overDefaults();
@@ -27,6 +38,8 @@ const storedCluster = (fields) =>
     { env, replicas: 2, instances: [{ name: 'big', replicas: 1, env }], ...fields },
     { namespace: 'shop', annotations },
   );
+
+const faulty = (namespace) => clusterOf({ resources: sized('512m') }, { name: 'faulty', namespace });
 
 const engine = { ...componentDefinition().spec.runtime.containers[0], env, command: [SECRET] };
 const OBJECTS = [
@@ -49,7 +62,7 @@ const OBJECTS = [
 const namesOf = ({ items }, kind) =>
   items.filter((item) => item.kind === kind).map(({ metadata }) => [metadata.namespace, metadata.name].join('/'));
 
-t.test('kbguard snapshot', { timeout: 240_000, ...(await needing(CONTROL_PLANE)) }, async (t) => {
+t.test('against a live cluster', { timeout: 240_000, ...(await needing(CONTROL_PLANE)) }, async (t) => {
   const controlPlane = await startControlPlane();
   t.teardown(() => controlPlane.stop());
   await installCrds(controlPlane);
@@ -59,7 +72,7 @@ t.test('kbguard snapshot', { timeout: 240_000, ...(await needing(CONTROL_PLANE))
 
   async function snapshot(args, token = 'admin') {
     const kubeconfig = controlPlane.kubeconfigFor(token);
-    const result = await run(process.execPath, [KBGUARD, 'snapshot', '--kubeconfig', kubeconfig, ...args]);
+    const result = await kbguard(['snapshot', '--kubeconfig', kubeconfig, ...args]);
     return { ...result, value: result.stdout && JSON.parse(result.stdout) };
   }
 
@@ -147,6 +160,23 @@ t.test('kbguard snapshot', { timeout: 240_000, ...(await needing(CONTROL_PLANE))
     t.same(judge(review, state, config).findings, []);
   });
 
+  await t.test("audit covers every namespace, and check assumes the context's", async (t) => {
+    await create(controlPlane, faulty('shop'));
+    const file = controlPlane.kubeconfigFor('admin');
+    const { stdout, status } = await kbguard(['audit', '--live', '--kubeconfig', file, '--output', 'github']);
+    t.equal(status, 1);
+    t.match(stdout, /^::error title=memory\/unit::Cluster shop\/faulty: /m);
+
+    const kubeconfig = JSON.parse(readFileSync(file, 'utf8'));
+    kubeconfig.contexts[0].context.namespace = 'shop';
+    writeFileSync(file, JSON.stringify(kubeconfig));
+    const input = yamlOf({ ...faulty(), metadata: { name: 'faulty' } });
+    t.match(await jsonRun(['check', '-', '--live', '--kubeconfig', file], { input }), {
+      results: [{ namespace: 'shop', allowed: true }],
+      summary: { assumedNamespace: 0 },
+    });
+  });
+
   await t.test('a kind that the user may not list is reported and left unknown', async (t) => {
     const apiGroup = 'rbac.authorization.k8s.io';
     const common = { apiVersion: `${apiGroup}/v1`, metadata: { name: 'some' } };
@@ -165,6 +195,31 @@ t.test('kbguard snapshot', { timeout: 240_000, ...(await needing(CONTROL_PLANE))
     t.ok(value.forbidden.includes('StorageClass'));
     t.same(namesOf(value, 'ComponentDefinition'), ['/redis-7-1.0.2'], 'though it may not read the CRD');
     t.equal((await readBack(stdout)).knowledge('StorageClass'), 'forbidden');
+  });
+
+  await t.test('--live serves a user who may read only one namespace', async (t) => {
+    const apiGroup = 'rbac.authorization.k8s.io';
+    await create(controlPlane, {
+      apiVersion: `${apiGroup}/v1`,
+      kind: 'RoleBinding',
+      metadata: { name: 'team', namespace: 'shop' },
+      roleRef: { apiGroup, kind: 'ClusterRole', name: 'cluster-admin' },
+      subjects: [{ apiGroup, kind: 'User', name: 'nobody' }],
+    });
+    const listPods = () => controlPlane.call('GET', '/api/v1/namespaces/shop/pods', undefined, { token: 'nobody' });
+    await eventually('the grant', async () => (await listPods()).status === 200);
+    const live = ['--live', '--kubeconfig', controlPlane.kubeconfigFor('nobody')];
+
+    const { results, stderr } = await jsonRun(['check', '-', ...live], {
+      input: yamlOf(faulty('shop'), faulty('search'), faulty('..')),
+    });
+    t.match(results, [{ allowed: true }, { allowed: false }, { allowed: false }], 'an update is seen to be one');
+    t.match(results[1].skipped.find(({ rule }) => rule === 'quota/exceeded').reason, /may not list ResourceQuota/);
+    t.match(stderr, /may not list .*pods in search/);
+    t.match(stderr, /pods.* in every namespace, so they were looked for only in search and shop\./);
+
+    t.match(await jsonRun(['audit', '-n', 'shop', ...live]), { results: [{ name: 'db' }, { name: 'faulty' }] });
+    t.match(await jsonRun(['audit', ...live]), { status: 2, stderr: /name it with --namespace/ });
   });
 
   await t.test('a failure prints one message and no snapshot', async (t) => {

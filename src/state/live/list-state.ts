@@ -24,6 +24,8 @@ export interface ListOptions {
   config: Pick<Config, 'operator'>;
   /** Where to read namespaced kinds. By default everywhere; if empty, nowhere. */
   namespaces?: readonly string[];
+  /** Where to read a namespaced kind that the user may not list everywhere. */
+  fallbackNamespaces?: readonly string[];
   /** Whether to keep the schemas of the Cluster and OpsRequest CRDs. By default they are kept. */
   schemas?: boolean;
 }
@@ -45,6 +47,8 @@ class Lister {
   readonly state = new ClusterState();
   readonly selections: Selection[] = [];
   readonly refused: string[] = [];
+  /** Kinds that were read only in the fallback namespaces. */
+  readonly narrowed = new Set<string>();
   readonly unreadable: string[] = [];
   readonly #crds = new Map<string, Promise<CrdHolder | undefined>>();
 
@@ -76,8 +80,21 @@ class Lister {
     const namespaces = isReadEverywhere(kind) ? undefined : this.options.namespaces;
     for (const namespace of namespaces ?? [undefined]) {
       if (versions.length === 0) this.state.mark(kind, 'known', { namespace });
-      for (const version of versions) if (!(await this.#read({ ...version, namespace }))) break;
+      for (const version of versions) if (!(await this.#readOrNarrow({ ...version, namespace }))) break;
     }
+  }
+
+  /** What is read this way is known as it is in a snapshot of those namespaces. */
+  async #readOrNarrow(selection: Selection): Promise<boolean> {
+    const { fallbackNamespaces = [] } = this.options;
+    if (fallbackNamespaces.length === 0 || isReadEverywhere(selection.kind)) return this.#read(selection);
+    if (await this.#fill(selection)) return this.#note(selection, true);
+    const parts = fallbackNamespaces.map((namespace) => ({ ...selection, namespace }));
+    const allowed = await Promise.all(parts.map((part) => this.#fill(part)));
+    if (!allowed.includes(true)) return this.#note(selection, false);
+    parts.forEach((part, index) => this.#note(part, allowed[index] === true));
+    this.narrowed.add(describe(selection));
+    return true;
   }
 
   async #versionsOf(kind: Kind): Promise<Selection[] | undefined> {
@@ -109,15 +126,18 @@ class Lister {
   }
 
   async #read(selection: Selection): Promise<boolean> {
-    const allowed = await this.#list(selection, new Mirror(this.state, selection));
-    this.#note(selection, allowed);
-    return allowed;
+    return this.#note(selection, await this.#fill(selection));
   }
 
-  #note(selection: Selection, allowed: boolean): void {
+  #fill(selection: Selection): Promise<boolean> {
+    return this.#list(selection, new Mirror(this.state, selection));
+  }
+
+  #note(selection: Selection, allowed: boolean): boolean {
     this.state.mark(selection.kind, allowed ? 'known' : 'forbidden', selection);
     if (allowed) this.selections.push(selection);
     else this.refused.push(describe(selection));
+    return allowed;
   }
 
   async #list(selection: Selection, sink: Sink): Promise<boolean> {
@@ -141,5 +161,10 @@ export async function listState(connection: Connection, options: ListOptions): P
   const refusal = `this user may not list ${listed(lister.refused.sort(), 'or', Infinity)}`;
   const causes = [...(lister.refused.length > 0 ? [refusal] : []), ...lister.unreadable.sort()];
   const warnings = causes.map((cause) => `${cause}, so the checks that need them are skipped.`);
+  if (lister.narrowed.size > 0) {
+    const kinds = listed([...lister.narrowed].sort(), 'or', Infinity);
+    const where = listed([...(options.fallbackNamespaces ?? [])], 'and', Infinity);
+    warnings.push(`this user may not list ${kinds} in every namespace, so they were looked for only in ${where}.`);
+  }
   return { state: lister.state, warnings, selections: lister.selections };
 }
