@@ -9,6 +9,7 @@ import t from 'tap';
 import { makeCertificates } from '#lib/certificates/make-certificates.js';
 import { InputError } from '#lib/errors.js';
 import { connect } from '#lib/state/live/connection.js';
+import { kbguard } from '../../support/cli.js';
 import { freePort } from '../../support/processes.js';
 
 const folder = t.testdir();
@@ -86,17 +87,41 @@ t.test('an exec plugin runs once for many requests', async (t) => {
   t.match([...new Set(replies.map(({ body }) => body.authorization))].join(), /^Bearer process-\d+$/);
 });
 
-t.test('proxy-url is used', async (t) => {
-  const tunnels = [];
+async function startProxy(t) {
+  const [tunnels, sockets] = [[], []];
+  t.teardown(() => sockets.forEach((socket) => socket.destroy()));
   const proxy = createHttpServer().on('connect', ({ url }, client) => {
     tunnels.push(`https://${url}`);
     client.write('HTTP/1.1 200 OK\r\n\r\n');
     const upstream = connectTcp(echo.address().port, '127.0.0.1');
-    for (const socket of [client, upstream]) socket.on('error', () => {});
+    sockets.push(...[client, upstream].map((socket) => socket.on('error', () => {})));
     client.pipe(upstream).pipe(client);
   });
-  t.match(await askWith({ cluster: { 'proxy-url': `http://${await listen(proxy)}` } }), { authorization: /good/ });
+  return { cluster: { 'proxy-url': `http://${await listen(proxy)}` }, tunnels };
+}
+
+t.test('proxy-url is used', async (t) => {
+  const { cluster, tunnels } = await startProxy(t);
+  t.match(await askWith({ cluster }), { authorization: /good/ });
   t.same(tunnels, [server]);
+});
+
+// The build leaves a part of the client library out, so what works from build/ need not work from dist/.
+t.test('the bundled program has the same ways in', async (t) => {
+  const { cluster, tunnels } = await startProxy(t);
+  write('bundled-token', 'from-a-file\n');
+  write('bundled-plugin', `#!/bin/sh\necho '{"status": {"token": "from-a-plugin"}}'`);
+  for (const [fields, token] of [
+    [{ user: { tokenFile: 'bundled-token' } }, 'from-a-file'],
+    [{ user: { exec: { command: './bundled-plugin' } } }, 'from-a-plugin'],
+    [{ user: { token: 'by-proxy' }, cluster }, 'by-proxy'],
+  ]) {
+    const asked = once(echo, 'request');
+    const { stderr } = await kbguard(['snapshot', '--kubeconfig', kubeconfigOf(fields)]);
+    t.match(stderr, /does not answer as a Kubernetes API server does/);
+    t.equal((await asked)[0].headers.authorization, `Bearer ${token}`);
+  }
+  t.equal(tunnels[0], server);
 });
 
 t.test('each failure has one message that names its cause', async (t) => {
