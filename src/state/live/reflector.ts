@@ -10,8 +10,6 @@ export const TIMING = {
   watch: 60,
   /** How long a watch may outlive its timeout. */
   overdue: 10,
-  /** How long objects still count as fresh while they are listed again after a 410. */
-  relist: 30,
   /** How long a resumed watch has to catch up, or to answer 410, before it is trusted. */
   catchUp: 1,
   firstRetry: 0.25,
@@ -82,14 +80,7 @@ export class Reflector {
   }
 
   async #list(): Promise<string> {
-    const { connection, timing } = this.context;
-    const late = () => this.#report({ status: 'stale', reason: `listing again takes more than ${timing.relist} s` });
-    const timer = this.health.status === 'known' ? setTimeout(late, timing.relist * 1000) : undefined;
-    try {
-      this.#resourceVersion = await list(connection, this.part, this.sink, this.#stopped.signal);
-    } finally {
-      clearTimeout(timer);
-    }
+    this.#resourceVersion = await list(this.context.connection, this.part, this.sink, this.#stopped.signal);
     this.heardAt = performance.now();
     // After a failure only an open watch shows that all is well: the user may be allowed to list, but not to watch.
     this.#report(this.#failures === 0 ? { status: 'known' } : this.health);
@@ -143,15 +134,15 @@ export class Reflector {
   async #recover(error: unknown): Promise<void> {
     // A cut connection is resumed once, which spares a list. After more than that the server may have lost its history.
     if (error instanceof ApiError || this.#failures > 0) this.#resourceVersion = undefined;
+    const starting = this.health.status === 'pending' && hasStatus(error, NOT_FOUND) && this.#failures < QUIET_RETRIES;
+    if (!starting)
+      this.#report({ status: hasStatus(error, FORBIDDEN) ? 'forbidden' : 'stale', reason: messageOf(error) });
     if (hasStatus(error, GONE)) {
-      // A 410 is routine, unless it comes straight after the list that the last one caused.
+      // Changes were missed, so list at once, unless this comes straight after the list that the last 410 caused.
       const routine = this.#worked;
       this.#worked = false;
       if (routine) return;
     }
-    const starting = this.health.status === 'pending' && hasStatus(error, NOT_FOUND) && this.#failures < QUIET_RETRIES;
-    if (!starting)
-      this.#report({ status: hasStatus(error, FORBIDDEN) ? 'forbidden' : 'stale', reason: messageOf(error) });
     const { firstRetry, longestRetry } = this.context.timing;
     const seconds = Math.min(firstRetry * 2 ** this.#failures++, longestRetry) * (0.5 + Math.random() / 2);
     await sleep(seconds * 1000, undefined, { signal: this.#stopped.signal }).catch(() => undefined);

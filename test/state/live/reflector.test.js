@@ -6,7 +6,6 @@ import { ClusterState } from '#lib/state/cluster-state.js';
 import { Connection } from '#lib/state/live/connection.js';
 import { Mirror } from '#lib/state/live/mirror.js';
 import { Reflector, TIMING } from '#lib/state/live/reflector.js';
-import { eventually } from '../../support/processes.js';
 
 const node = (name, resourceVersion) => ({ metadata: { name, resourceVersion } });
 const line = (type, object) => `${JSON.stringify({ type, object })}\n`;
@@ -73,12 +72,12 @@ t.test('a watch is renewed from its last bookmark, and events may come in pieces
   t.same(statuses, ['known']);
 });
 
-t.test('a slow list after a 410 makes the kind stale until it ends', async (t) => {
-  const { next, names, statuses } = await scripted(t, { relist: 0.01 });
+t.test('after a 410 the kind is stale until it has been listed again', async (t) => {
+  const { next, names, statuses } = await scripted(t, { firstRetry: 3600, longestRetry: 3600 });
   (await next()).page(['a']);
   (await next()).response.end(GONE);
   const relist = await next();
-  await eventually('staleness', () => statuses.at(-1) === 'stale');
+  t.same(statuses, ['known', 'stale']);
   relist.page(['b']);
   await next();
   t.same(statuses, ['known', 'stale', 'known']);
@@ -118,11 +117,11 @@ t.test('a 410 straight after the list that another caused is a failure', async (
   const { next, statuses } = await scripted(t);
   for (let round = 0; round < 2; round++) {
     (await next()).page([]);
-    t.notOk(statuses.includes('stale'));
     (await next()).response.end(GONE);
   }
+  (await next()).page([]);
   await next();
-  t.same(statuses, ['known', 'stale']);
+  t.same(statuses, ['known', 'stale', 'known', 'stale'], 'after which only an open watch is trusted');
 });
 
 t.test('a kind that may be listed but not watched stays forbidden', async (t) => {

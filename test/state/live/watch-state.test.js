@@ -181,28 +181,6 @@ t.test('live state', { timeout: 240_000, ...(await needing(CONTROL_PLANE)) }, as
     );
   });
 
-  await t.test('renewals and a 410 leave a kind fresh, and what vanished meanwhile is removed', async (t) => {
-    await add(node('leaving'));
-    let watches = 0;
-    const { state } = await watching(t, {
-      timing: { watch: 1 },
-      async onRequest(path) {
-        if (!/nodes\?watch/.test(path) || ++watches !== 2) return;
-        await Promise.all([remove(node('leaving')), add(node('arriving'))]);
-        // The server's history does not reach back this far.
-        return path.replace(/resourceVersion=\d+/, 'resourceVersion=1');
-      },
-    });
-    const marks = t.capture(state, 'mark', state.mark);
-    await eventually('a watch after the new list', () => watches > 2);
-    t.notOk(state.get('Node', 'leaving'));
-    t.ok(state.get('Node', 'arriving'));
-    t.same(
-      marks().map(({ args }) => args),
-      [],
-    );
-  });
-
   await t.test('a permission is taken away and given back', async (t) => {
     const { state, becomes, verdict, logs } = await watching(t, { timing: { watch: 1 } });
     t.notOk(verdict(usingClass('granted')).allowed);
@@ -240,7 +218,7 @@ t.test('live state', { timeout: 240_000, ...(await needing(CONTROL_PLANE)) }, as
     await becomes('StorageClass', 'stale');
     await becomes('ShardingDefinition', 'stale');
     admitsUnchecked(t, verdict(usingClass('stalled')));
-    t.ok(watches().find(({ kind }) => kind === 'StorageClass').ageSeconds > 0);
+    t.ok(watches().find(({ kind }) => kind === 'StorageClass').ageSeconds > 1, 'its age shows the silence');
 
     const late = await watching(t, { server, timing: { ready: 0.1 }, waitUntilKnown: false });
     await late.ready;
@@ -266,5 +244,28 @@ t.test('live state', { timeout: 240_000, ...(await needing(CONTROL_PLANE)) }, as
     );
     t.notOk(verdict(usingClass('stalled')).allowed);
     t.match(logs.join('\n'), /skipping the checks that need .* more: /);
+  });
+
+  // After the restart, since until then the server remembers every change of a node, and never answers 410.
+  await t.test('after a 410 a kind is stale until it is listed, and what vanished meanwhile is removed', async (t) => {
+    await add(node('leaving'));
+    let [watches, marks] = [0];
+    const { state } = await watching(t, {
+      timing: { watch: 1 },
+      async onRequest(path) {
+        if (!path.includes('/nodes?watch') || ++watches !== 2) return;
+        await eventually('the test to be looking', () => marks);
+        await Promise.all([remove(node('leaving')), add(node('arriving'))]);
+        return path.replace(/resourceVersion=\d+/, 'resourceVersion=1');
+      },
+    });
+    marks = t.capture(state, 'mark', state.mark);
+    await eventually('a watch after the new list', () => watches > 2);
+    t.notOk(state.get('Node', 'leaving'));
+    t.ok(state.get('Node', 'arriving'));
+    t.same(
+      marks().flatMap(({ args: [kind, knowledge] }) => (kind === 'Node' ? knowledge : [])),
+      ['stale', 'known'],
+    );
   });
 });
