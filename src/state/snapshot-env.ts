@@ -6,11 +6,18 @@ import { parseJson } from '../text/json.js';
 
 const HASH_DIGITS = 16;
 const BUILT_IN_REFERENCE = /\$\(KB_[A-Z0-9_]+\)/g;
+/** A JVM property such as `-Djavax.net.ssl.keyStorePassword=...`, which may share a variable with the heap's size. */
+const SECRET_PROPERTY =
+  /(?<!\S)(["']?-D[^\s=]{0,200}?(?:pass|pwd|secret|token|credential|key|jaas)[^\s=]{0,200})=((?:"[^"]*"|'[^']*'|\S)+)/gi;
 
 /** It takes no random salt, as snapshots must be repeatable. The name keeps one password under two names from showing as one. */
 function hashOf(name: string, value: string): string {
   const digest = createHash('sha256').update(`${name}=${value}`).digest('hex');
   return `sha256:${digest.slice(0, HASH_DIGITS)}`;
+}
+
+function withoutSecretProperties(options: string): string {
+  return options.replace(SECRET_PROPERTY, (_, name: string, value: string) => `${name}=${hashOf(name, value)}`);
 }
 
 type Conceal = (name: string, value: string) => string;
@@ -48,7 +55,7 @@ export function concealCluster<T extends { metadata: { annotations?: Record<stri
   cluster: T,
   kept: ReadonlySet<string>,
 ): T {
-  const conceal: Conceal = (name, value) => (kept.has(name) ? value : hashOf(name, value));
+  const conceal: Conceal = (name, value) => (kept.has(name) ? withoutSecretProperties(value) : hashOf(name, value));
   const copy = concealLists(cluster, conceal) as T;
   const { annotations } = copy.metadata;
   const extraEnv = annotations?.[EXTRA_ENV_ANNOTATION];
@@ -59,6 +66,8 @@ export function concealCluster<T extends { metadata: { annotations?: Record<stri
 /** The same for a definition. A value's references to the operator's own variables follow its hash. */
 export function concealDefinition<T>(definition: T, kept: ReadonlySet<string>): T {
   const conceal: Conceal = (name, value) =>
-    kept.has(name) ? value : [hashOf(name, value), ...new Set(value.match(BUILT_IN_REFERENCE))].join(' ');
+    kept.has(name)
+      ? withoutSecretProperties(value)
+      : [hashOf(name, value), ...new Set(value.match(BUILT_IN_REFERENCE))].join(' ');
   return concealLists(definition, conceal) as T;
 }

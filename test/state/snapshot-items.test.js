@@ -19,6 +19,15 @@ t.test("a Cluster's env values are hashed, unless a rule reads them", async (t) 
   t.same([heap, empty], ['-Xmx1g', '']);
 });
 
+t.test('among JVM options that a rule reads, properties named like secrets are hashed', async (t) => {
+  const kept = (HEAP) => itemOf(clusterOf({ env: envOf({ HEAP }) })).spec.componentSpecs[0].env[0].value;
+  t.match(
+    kept('-Xmx1g -Djavax.net.ssl.keyStorePassword="open sesame" -Dfile.encoding=UTF-8'),
+    /^-Xmx1g -Djavax.net.ssl.keyStorePassword=sha256:\w{16} -Dfile.encoding=UTF-8$/,
+  );
+  t.match(kept('-Dapi.TOKEN=sesame -Xms1g'), /^-Dapi.TOKEN=sha256:\w{16} -Xms1g$/);
+});
+
 t.test('extra-env keeps its keys, and stays valid or invalid', async (t) => {
   const kept = (text) => itemOf(clusterOf({}, { annotations: { [EXTRA_ENV]: text } })).metadata.annotations[EXTRA_ENV];
   t.match(JSON.parse(kept('{"A": "secret", "HEAP": "-Xmx1g", "B": null}')), { A: HASH, HEAP: '-Xmx1g', B: null });
