@@ -26,7 +26,7 @@ t.test('under steady load, with failurePolicy Fail', await needing(PROGRAMS), as
     const socket = connect({ host, port, ca, servername: HOST });
     await once(socket, 'secureConnect');
     const served = socket.getPeerCertificate().fingerprint256;
-    socket.end();
+    socket.destroy();
     return served;
   }
 
