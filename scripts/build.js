@@ -49,6 +49,8 @@ await Promise.all([
     bundle: true,
     splitting: true,
     plugins: [fastSpreads, withoutGeneratedApi],
+    // node-fetch's unused fallback for URL loads punycode, for which Node 24 prints a warning among the log lines.
+    alias: { 'whatwg-url': 'node:url' },
     // The CommonJS libraries require Node's own modules.
     banner: {
       js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);",

@@ -27,6 +27,7 @@ export async function install(t, cluster, node) {
   const freshness = async () => (await pods[0].metrics()).match(/^kbguard_watch_fresh.*/gm);
   await eventually('every kind to be fresh', async () => (await freshness()).every((line) => line.endsWith(' 1')));
   t.notMatch(pods[0].output.stderr, /forbidden/i, "no kind is forbidden to the chart's account");
+  t.notMatch(pods[0].output.stderr, /^[^{\n]/m, 'the log holds only JSON');
   t.match(await cluster.verify(notes), { status: 0, stdout: /OK: kbguard refused/ });
 
   const { spec } = (await cluster.get(DEPLOYMENT)).spec.template;
