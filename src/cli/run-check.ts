@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { loadConfig } from '../config/load.js';
 import { InputError } from '../errors.js';
 import { judgeManifests, namespacesOf, type Circumstances } from '../manifests/judge-manifests.js';
@@ -21,6 +22,8 @@ export async function runCheck(paths: string[], options: CheckOptions): Promise<
   if ([paths, options.state ?? [], [options.config]].filter((given) => given.includes(STANDARD_INPUT)).length > 1) {
     throw new InputError('standard input (-) can give only one of the manifests, the state and the configuration.');
   }
+  // A run is over before inlined code repays the time that it takes to compile.
+  setFlagsFromString('--no-turbo-inlining');
   const config = await loadConfig(options.config);
   const versions = await versionsOf(options);
   const input = await readDocuments(paths, MANIFEST_FILE_BYTES);

@@ -14,6 +14,8 @@ export interface Offer {
   sources: ComponentVersion[];
   releases: NonNullable<ComponentVersion['spec']['releases']>;
   versions: string[];
+  /** By version, the answers of `withoutImage`. */
+  imageless: BoundedCache<string[]>;
 }
 
 export interface Choice {
@@ -21,6 +23,8 @@ export interface Choice {
   version?: string;
   /** What the candidates offer, newest first. */
   offered: string[];
+  /** The ComponentVersions that say so. */
+  sources: ComponentVersion[];
 }
 
 interface Catalog {
@@ -72,6 +76,7 @@ export function offerOf(state: ClusterState, definition: ComponentDefinition): O
     sources: [],
     releases: [],
     versions: definition.spec.serviceVersion ? [definition.spec.serviceVersion] : [],
+    imageless: new BoundedCache(32),
   };
   for (const source of versions) {
     const rules = (source.spec.compatibilityRules ?? []).filter(({ compDefs }) =>
@@ -98,7 +103,8 @@ export function choose(state: ClusterState, candidates: ComponentDefinition[], r
     const offered = newestFirst(candidates.flatMap((each) => offerOf(state, each).versions));
     const version = requested || offered[0];
     const definition = candidates.findLast((each) => !version || offerOf(state, each).versions.includes(version));
-    return { definition, version, offered };
+    const sources = [...new Set(candidates.flatMap((each) => offerOf(state, each).sources))];
+    return { definition, version, offered, sources };
   });
 }
 
@@ -113,11 +119,13 @@ export function withoutImage(
   definition: ComponentDefinition,
   version: string | undefined,
 ): string[] {
-  const { sources, releases } = offerOf(state, definition);
-  const { containers, initContainers = [] } = definition.spec.runtime;
-  const current = releases.filter(({ serviceVersion }) => servesVersion(serviceVersion, version));
-  const ownCount = sources.length === 0 || servesVersion(definition.spec.serviceVersion, version);
-  return [...containers, ...initContainers]
-    .filter(({ name, image }) => !(ownCount && image) && !current.some(({ images }) => images?.[name]))
-    .map(({ name }) => name);
+  const { sources, releases, imageless } = offerOf(state, definition);
+  return imageless.get(version ?? '', () => {
+    const { containers, initContainers = [] } = definition.spec.runtime;
+    const current = releases.filter(({ serviceVersion }) => servesVersion(serviceVersion, version));
+    const ownCount = sources.length === 0 || servesVersion(definition.spec.serviceVersion, version);
+    return [...containers, ...initContainers]
+      .filter(({ name, image }) => !(ownCount && image) && !current.some(({ images }) => images?.[name]))
+      .map(({ name }) => name);
+  });
 }

@@ -68,7 +68,7 @@ export function resolveComponent(planning: Planning, request: Request): Resoluti
     unresolved.push({ cause: 'unknown', kind: 'ComponentVersion', ...versionPlace });
     return { candidates, serviceVersion: requested };
   }
-  const { definition, version, offered } = choose(state, candidates, requested);
+  const { definition, version, offered, sources } = choose(state, candidates, requested);
   if (!definition) {
     const kind = (['ComponentDefinition', 'ComponentVersion'] as const).find((each) => !state.knows(each));
     if (kind) unresolved.push({ cause: 'unknown', kind, ...versionPlace });
@@ -81,9 +81,7 @@ export function resolveComponent(planning: Planning, request: Request): Resoluti
   }
 
   noteIfUnavailable(planning, 'ComponentDefinition', definition, place);
-  for (const source of new Set(candidates.flatMap((each) => offerOf(state, each).sources))) {
-    noteIfUnavailable(planning, 'ComponentVersion', source, place);
-  }
+  for (const source of sources) noteIfUnavailable(planning, 'ComponentVersion', source, place);
   const resolution = { candidates, definition, serviceVersion: version };
   checkImages(planning, resolution, requested ? versionPlace : place);
   return resolution;

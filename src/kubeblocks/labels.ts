@@ -29,7 +29,8 @@ export const OPS_REQUEST_CRDS = ['opsrequests.apps.kubeblocks.io', 'opsrequests.
 
 /** The entries of a comma-separated annotation. */
 export function commaSeparated(value: string | undefined): string[] {
-  return (value ?? '')
+  if (!value) return [];
+  return value
     .split(',')
     .map((entry) => entry.trim())
     .filter(Boolean);

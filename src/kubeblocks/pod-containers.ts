@@ -3,6 +3,7 @@ import type { Container, EnvVar, PodSpec, ResourceList, Resources } from '../kub
 import { childPath, isRecord } from '../kubernetes/shape.js';
 import type { Cluster } from './cluster.js';
 import { commaSeparated, EXTRA_ENV_ANNOTATION, HOST_NETWORK_ANNOTATION } from './labels.js';
+import type { Settings } from './operators.js';
 import type { PodGroup } from './plan.js';
 import type { Member, Planning } from './planning.js';
 import { envOf, overrideResources, type Variant } from './variants.js';
@@ -25,7 +26,7 @@ function withDefaults(container: Container, defaults: Resources): Container {
   return { ...container, resources: { requests, limits } };
 }
 
-function sidecarDefaults({ settings: { defaultResources } }: Planning): Resources {
+function sidecarDefaults({ defaultResources }: Settings): Resources {
   if (!defaultResources) return ZERO;
   const { zero, requests, limits } = defaultResources;
   const zeroed = Object.entries(zero ? ZERO.limits : {}).filter(([name]) => requests?.[name] === undefined);
@@ -57,20 +58,44 @@ function withHostPorts(container: Container, { spec }: Member): Container {
   return { ...container, ports };
 }
 
+interface Helpers {
+  settings: Settings;
+  sidecars: Container[];
+  initContainers: Container[] | undefined;
+}
+
+const helpersByRuntime = new WeakMap<PodSpec, Helpers>();
+
+/** The containers beside the engine's. No Cluster can size them, so all Clusters of a definition share them. */
+function helpersOf(runtime: PodSpec, settings: Settings): Helpers {
+  let helpers = helpersByRuntime.get(runtime);
+  if (helpers?.settings !== settings) {
+    const defaults = sidecarDefaults(settings);
+    const sized = (each: Container) => withDefaults(each, defaults);
+    helpers = {
+      settings,
+      sidecars: runtime.containers.slice(1).map(sized),
+      initContainers: runtime.initContainers?.map(sized),
+    };
+    helpersByRuntime.set(runtime, helpers);
+  }
+  return helpers;
+}
+
 export function podContainers(
   planning: Planning,
   member: Member,
   resources: Resources | undefined,
 ): Pick<PodSpec, 'containers' | 'initContainers' | 'hostNetwork'> & Pick<PodGroup, 'sharesHostPorts'> {
   const { definition, spec } = member;
-  const [engine = { name: member.name }, ...others] = definition?.spec.runtime.containers ?? [];
+  const runtime = definition?.spec.runtime;
+  const engine = runtime?.containers[0] ?? { name: member.name };
   const exporter = spec.disableExporter ? definition?.spec.exporter?.containerName : undefined;
-  const defaults = sidecarDefaults(planning);
+  const { sidecars = [], initContainers } = runtime ? helpersOf(runtime, planning.settings) : {};
   const containers = [
     withDefaults({ ...engine, resources }, ZERO),
-    ...others.filter(({ name }) => name !== exporter).map((each) => withDefaults(each, defaults)),
+    ...sidecars.filter(({ name }) => name !== exporter),
   ];
-  const initContainers = definition?.spec.runtime.initContainers?.map((each) => withDefaults(each, defaults));
   const hostNetwork = usesHostNetwork(planning, member);
   const allocated =
     hostNetwork && planning.release.atLeast(0, 9) ? definition?.spec.hostNetwork?.containerPorts : undefined;

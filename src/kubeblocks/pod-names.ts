@@ -15,9 +15,13 @@ export function podNamesOf({ shards, template, replicas }: Variant, prefix: stri
   const { spec } = shards;
   const given = (template?.value ?? spec).ordinals;
   const stem = template && !spec.flatInstanceOrdinal ? `${prefix}-${template.value.name}` : prefix;
-  const offline = new Set(spec.offlineInstances);
   const names: string[] = [];
   let toSkip = spec.flatInstanceOrdinal && !given ? earlier : 0;
+  if (!given && !spec.offlineInstances) {
+    while (names.length < replicas.value) names.push(`${stem}-${toSkip + names.length}`);
+    return names;
+  }
+  const offline = new Set(spec.offlineInstances);
   for (const ordinal of ordinalsFrom(given, 0)) {
     if (names.length >= replicas.value) break;
     const name = `${stem}-${ordinal}`;

@@ -12,7 +12,8 @@ const VERSION = /^v?((\d{1,9})\.(\d{1,9})(?:\.(\d{1,9}))?(-[\w.-]+)?)(?:\+[\w.-]
 
 /** Reads `1.0.2`, `v0.9.0-beta.27` or `1.0`. */
 export function parseVersion(written: string | undefined): Version | undefined {
-  const [, text, major, minor, patch, prerelease] = VERSION.exec(written?.trim() ?? '') ?? [];
+  if (written === undefined) return undefined;
+  const [, text, major, minor, patch, prerelease] = VERSION.exec(written.trim()) ?? [];
   if (!text) return undefined;
   return { text, numbers: [Number(major), Number(minor), Number(patch ?? 0)], prerelease: Boolean(prerelease) };
 }

@@ -44,28 +44,35 @@ type SizedPod = Pick<PodSpec, 'overhead' | 'resources'> & { containers: Sized[];
 /** Resource name to amount, as `amountOf` counts. */
 export type Amounts = Map<string, number>;
 
-function addTo(total: Amounts, list: ResourceList | undefined): Amounts {
+function addTo(total: Amounts, list: ResourceList | undefined): void {
   for (const name in list) total.set(name, (total.get(name) ?? 0) + amountOf(name, list[name]));
-  return total;
+}
+
+function raise(amounts: Amounts, name: string, amount: number): void {
+  amounts.set(name, Math.max(amount, amounts.get(name) ?? 0));
 }
 
 /** A whole pod's requests or limits: its containers and sidecars, or its costliest init step, plus overhead. */
 export function podTotal(pod: SizedPod, section: 'requests' | 'limits'): Amounts {
   const total: Amounts = new Map();
-  const initSteps: Amounts[] = [];
-  for (const container of pod.initContainers ?? []) {
-    const isSidecar = container.restartPolicy === 'Always';
-    const step = addTo(isSidecar ? total : new Map(total), container.resources?.[section]);
-    if (!isSidecar) initSteps.push(step);
+  const costliestStep: Amounts = new Map();
+  for (const { resources, restartPolicy } of pod.initContainers ?? []) {
+    const list = resources?.[section];
+    if (restartPolicy === 'Always') addTo(total, list);
+    else {
+      // An init container runs beside the sidecars before it.
+      for (const name in list) raise(costliestStep, name, (total.get(name) ?? 0) + amountOf(name, list[name]));
+    }
   }
   for (const container of pod.containers) addTo(total, container.resources?.[section]);
-  for (const step of initSteps) {
-    for (const [name, amount] of step) total.set(name, Math.max(amount, total.get(name) ?? 0));
-  }
-  for (const [name, amount] of addTo(new Map(), pod.resources?.[section])) total.set(name, amount);
-  for (const [name, amount] of addTo(new Map(), pod.overhead)) {
+  costliestStep.forEach((amount, name) => raise(total, name, amount));
+  const { overhead } = pod;
+  const whole = pod.resources?.[section];
+  for (const name in whole) total.set(name, amountOf(name, whole[name]));
+  for (const name in overhead) {
+    const amount = total.get(name) ?? 0;
     // Overhead does not put a limit on a resource that has none.
-    if (section === 'requests' || total.get(name)) total.set(name, (total.get(name) ?? 0) + amount);
+    if (section === 'requests' || amount) total.set(name, amount + amountOf(name, overhead[name]));
   }
   return total;
 }

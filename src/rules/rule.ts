@@ -80,7 +80,9 @@ export interface Rule {
 }
 
 /** Shares one computation among the rules that judge a plan. Call `needs` in each rule, not in here. */
-export function perPlan<T>(compute: (context: RuleContext) => T): (context: RuleContext) => T {
+export function perPlan<T, Context extends { plan: Plan } = RuleContext>(
+  compute: (context: Context) => T,
+): (context: Context) => T {
   // A review has at most two plans and runs to its end at once. A WeakMap would cost more than most rules do.
   let last: { plan: Plan; result: T } | undefined;
   let earlier: typeof last;

@@ -1,6 +1,6 @@
 import type { Cluster } from '../kubeblocks/cluster.js';
 import { sameData } from '../same-data.js';
-import { Coverage, type Knowledge, type Scope } from './coverage.js';
+import { Coverage, isFailure, type Knowledge, type Scope } from './coverage.js';
 import { KINDS, type Kind, type ObjectOf } from './kinds.js';
 
 /** Rises whenever snapshots keep more fields. */
@@ -72,13 +72,13 @@ export class ClusterState {
   }
 
   get<K extends Kind>(kind: K, name: string, namespace = ''): ObjectOf<K> | undefined {
-    if (this.#hides(kind, { namespace, name })) return undefined;
+    if (this.#hides(kind, namespace, name)) return undefined;
     return this.#store(kind).objects.get(namespace)?.get(name) as ObjectOf<K> | undefined;
   }
 
   /** The kind's objects in one namespace or in all, in no particular order. */
   list<K extends Kind>(kind: K, namespace?: string): ObjectOf<K>[] {
-    return this.#hides(kind, { namespace }) ? [] : this.lastSeen(kind, namespace);
+    return this.#hides(kind, namespace) ? [] : this.lastSeen(kind, namespace);
   }
 
   /** As `list`, stale objects included. For sources, and for facts that can only admit. */
@@ -151,9 +151,8 @@ export class ClusterState {
     return this.#arriving.get(`${namespace}/${name}`) ?? this.get('Cluster', name, namespace);
   }
 
-  #hides(kind: Kind, scope: Scope): boolean {
-    const knowledge = this.#coverage.of(kind, scope);
-    return knowledge === 'stale' || knowledge === 'forbidden';
+  #hides(kind: Kind, namespace?: string, name?: string): boolean {
+    return this.#coverage.failure(kind) !== undefined && isFailure(this.#coverage.of(kind, { namespace, name }));
   }
 
   #store(kind: Kind): Store {

@@ -9,15 +9,22 @@ export interface Scope {
   name?: string;
 }
 
+type Failure = 'stale' | 'forbidden';
+
+export const isFailure = (knowledge: Knowledge): knowledge is Failure =>
+  knowledge === 'stale' || knowledge === 'forbidden';
+
 const keyOf = (namespace = '', name = '') => `${namespace}/${name}`;
 
 /** Which parts of the cluster the state can speak for. Outside them, a missing object proves nothing. */
 export class Coverage {
   readonly #marks = new Map<Kind, Map<string, Knowledge>>();
+  readonly #failures = new Map<Kind, Failure | undefined>();
 
   set(kind: Kind, knowledge: Knowledge, { namespace, name }: Scope = {}): void {
     const marks = this.#marks.get(kind) ?? new Map<string, Knowledge>();
     this.#marks.set(kind, marks.set(keyOf(namespace, name), knowledge));
+    if (isFailure(knowledge) || this.failure(kind)) this.#failures.set(kind, [...marks.values()].find(isFailure));
   }
 
   /** The narrowest mark that covers the scope decides. */
@@ -30,10 +37,7 @@ export class Coverage {
   }
 
   /** How any part of the kind has failed, if one has. */
-  failure(kind: Kind): 'stale' | 'forbidden' | undefined {
-    for (const knowledge of this.#marks.get(kind)?.values() ?? []) {
-      if (knowledge === 'stale' || knowledge === 'forbidden') return knowledge;
-    }
-    return undefined;
+  failure(kind: Kind): Failure | undefined {
+    return this.#failures.get(kind);
   }
 }

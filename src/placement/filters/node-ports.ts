@@ -37,9 +37,9 @@ export const nodePorts: PodFilter = ({ batches }, world, attach) => {
     });
   for (const batch of batches) {
     const { template, portGroup } = batch;
-    const needed = memo(ports, template, () => hostPortsOf(template.spec)).map((wanted) =>
-      checkFor(wanted, `do not have host port ${wanted.port} free`),
-    );
+    const hostPorts = memo(ports, template, () => hostPortsOf(template.spec));
+    if (hostPorts.length === 0 && !portGroup) continue;
+    const needed = hostPorts.map((wanted) => checkFor(wanted, `do not have host port ${wanted.port} free`));
     // A port group's ports get numbers that no other pod has, so they are not in its spec.
     if (portGroup) needed.push(checkFor({ port: portGroup, address: ANY_ADDRESS }, 'do not have free host ports'));
     for (const check of new Set(needed)) attach(batch, check);

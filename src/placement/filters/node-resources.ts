@@ -9,7 +9,7 @@ import { perTemplate, type Check } from './filter.js';
 /** What a pod takes of a node: its requests, and one of the node's pod slots. A zero request always fits. */
 export function demandOf({ requests }: Template): Amounts {
   const demand: Amounts = new Map();
-  for (const [resource, amount] of requests) if (amount > 0) demand.set(resource, amount);
+  requests.forEach((amount, resource) => amount > 0 && demand.set(resource, amount));
   return demand.set('pods', 1);
 }
 

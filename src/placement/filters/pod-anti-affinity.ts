@@ -67,6 +67,7 @@ export const podAntiAffinity: PodFilter = (problem, world, attach) => {
       memo(terms, term.id, () => ({ term, owners: new Set<Batch>() })).owners.add(batch);
     }
   }
+  if (terms.size === 0) return;
   const selectedBy = batchFinder(problem, state);
   for (const { term, owners } of terms.values()) {
     // A pod that bypasses the scheduler may come last, and then is in nobody's way.
@@ -88,6 +89,7 @@ export const existingAntiAffinity: PodFilter = (problem, world, attach) => {
   const { state, nodes, residents } = world;
   if (residents.isEmpty) return;
   const repellers = new Set(problem.batches.flatMap(({ labels }) => residents.repellers(labels, problem.namespace)));
+  if (repellers.size === 0) return;
   const terms = new Map<string, { term: PodTerm; hosts: (Host | undefined)[] }>();
   for (const { metadata, spec } of repellers) {
     for (const written of antiAffinityOf(spec)) {

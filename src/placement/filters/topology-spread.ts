@@ -105,8 +105,8 @@ function checksOf({ term, constraint, domains, owners }: Spread, selected: Set<B
 }
 
 export const topologySpread: PodFilter = (problem, world, attach) => {
+  if (!problem.batches.some(({ constraints }) => constraints.topologySpreadConstraints)) return;
   const spreads = new Map<string, Spread>();
-
   const keyChecks = requireKeys('spread', world);
   for (const batch of problem.batches) {
     const { template, constraints, labels } = batch;

@@ -10,8 +10,10 @@ const MEBIBYTE = 2 ** 20;
 
 function faultOf(group: PodGroup, name: string): Omit<Finding, 'subject'> | undefined {
   const { resources, paths } = group;
-  const title = group.title.replace(/^[a-z]/, 'The $&');
   const [request, limit] = [resources?.requests?.[name], resources?.limits?.[name]];
+  const isSound = millisOf(request) >= 0 && millisOf(request) <= millisOf(limit);
+  if (isSound && OVERCOMMITTABLE.includes(name)) return undefined;
+  const title = group.title.replace(/^[a-z]/, 'The $&');
   const path = paths.resource(request === undefined ? 'limits' : 'requests', name);
   const refused = 'so Kubernetes would refuse its pods';
   if (!OVERCOMMITTABLE.includes(name) && !name.includes('/') && !name.startsWith('hugepages-')) {

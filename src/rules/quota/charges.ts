@@ -78,8 +78,10 @@ function withTwinsJoined(charges: Charge[]): Charge[] {
   return [...byFigures.values()];
 }
 
+/** Those that do not fit the quota, or what is left of it. */
 export const chargesOf = perPlan((context) =>
-  quotasOf(context).flatMap((quota) =>
-    withTwinsJoined(Object.keys(quota.spec.hard ?? {}).map((key) => charge(quota, key, context))),
-  ),
+  quotasOf(context).flatMap((quota) => {
+    const charges = Object.keys(quota.spec.hard ?? {}).map((key) => charge(quota, key, context));
+    return withTwinsJoined(charges.filter(({ hard, used, total, added }) => total > hard || added > hard - used));
+  }),
 );

@@ -1,23 +1,15 @@
 import type { Plan } from '../../kubeblocks/plan.js';
-import { admittedPod } from '../../kubernetes/pod-defaults.js';
 import type { Container, PodSpec } from '../../kubernetes/pod-spec.js';
 import { listed, quoted } from '../../text/phrases.js';
+import { admissionOf, type AdmittedPod } from '../admitted.js';
 import { mayRunElsewhere, runningGroups, type Running } from '../groups.js';
 import { perPlan } from '../rule.js';
 
-export interface Admitted extends Running {
-  /** With the defaults that the API server gives it. */
-  pod: PodSpec;
-}
+export type Admitted = Running & AdmittedPod;
 
-export const admittedGroups = perPlan(({ plan, state }): Admitted[] => {
-  const ranges = state.list('LimitRange', plan.namespace);
-  return runningGroups(plan).map(({ component, group }) => {
-    const { runtimeClassName } = group.pod;
-    const runtimeClass = runtimeClassName ? state.get('RuntimeClass', runtimeClassName) : undefined;
-    return { component, group, pod: admittedPod(group.pod, ranges, runtimeClass) };
-  });
-});
+export const admittedGroups = perPlan((context): Admitted[] =>
+  runningGroups(context.plan).map(({ component, group }) => ({ component, group, ...admissionOf(context)(group) })),
+);
 
 /** The containers whose resources come from the definition, not from the manifest. */
 export function helpersOf(pod: PodSpec): Container[] {

@@ -39,11 +39,10 @@ export function resourceOf(key: string): string {
 }
 
 function podDemand(entry: Admitted): Demand {
-  const { group, pod } = entry;
-  const each = new Map([['pods', 1]]);
-  for (const section of ['requests', 'limits'] as const) {
-    for (const [name, amount] of podTotal(pod, section)) each.set(`${section}.${name}`, amount);
-  }
+  const { group, pod, requests } = entry;
+  const each = new Map<string, number>().set('pods', 1);
+  requests.forEach((amount, name) => each.set(`requests.${name}`, amount));
+  podTotal(pod, 'limits').forEach((amount, name) => each.set(`limits.${name}`, amount));
   const pathOf = (key: string) => {
     if (key === 'pods') return group.paths.shards ?? replicasPath(entry);
     const name = resourceOf(key);

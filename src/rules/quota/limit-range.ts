@@ -121,10 +121,11 @@ function* findings(context: RuleContext): Iterable<Finding> {
     const report = (found: Iterable<Finding>, doubt = false) =>
       [...found].map((finding) => ({ ...finding, doubt: finding.doubt || doubt || unsure || defaultsVary }));
     for (const bounds of forContainers) {
-      const own = [...ofManifest(entry, bounds)];
+      const hasBounds = Boolean(bounds.item.min ?? bounds.item.max ?? bounds.item.maxLimitRequestRatio);
+      const own = hasBounds ? [...ofManifest(entry, bounds)] : [];
       yield* report(own.length > 0 ? own : ofDefaults(entry, bounds));
       // Newer operators have a setting that sizes the other containers.
-      yield* report(ofHelpers(entry, bounds), !plan.settingsKnown);
+      if (hasBounds) yield* report(ofHelpers(entry, bounds), !plan.settingsKnown);
     }
     // Without a definition the pod's other containers are unknown, and they may lift it to a minimum.
     for (const bounds of forPods) {

@@ -1,13 +1,12 @@
 // A pod group as the scheduler will see it: defaulted by the API server, and with the volumes that it will get.
-import type { ClaimPlan, Plan, PodGroup } from '../../kubeblocks/plan.js';
+import type { ClaimPlan, PodGroup } from '../../kubeblocks/plan.js';
 import type { PersistentVolume } from '../../kubernetes/objects.js';
-import { admittedPod, podTotal } from '../../kubernetes/pod-defaults.js';
 import { unitsOf } from '../../kubernetes/quantity.js';
 import { freeVolumes } from '../../placement/cluster/volumes.js';
 import { confinementOf } from '../../placement/filters/bound-volumes.js';
 import { memo } from '../../placement/memo.js';
 import type { Claim, Template } from '../../placement/problem.js';
-import type { ClusterState } from '../../state/cluster-state.js';
+import { admissionOf } from '../admitted.js';
 import type { RuleContext } from '../rule.js';
 
 type Facts = Pick<RuleContext, 'plan' | 'state' | 'operation'>;
@@ -21,10 +20,13 @@ interface Storage {
 }
 
 /** Without its claim templates. */
-export function bareTemplate({ pod }: PodGroup, { namespace }: Plan, state: ClusterState): Template {
-  const runtimeClass = pod.runtimeClassName ? state.get('RuntimeClass', pod.runtimeClassName) : undefined;
-  const spec = admittedPod(pod, state.list('LimitRange', namespace), runtimeClass);
-  const template: Template = { spec, requests: podTotal(spec, 'requests'), claims: [], volumes: [] };
+function bareTemplate(group: PodGroup, facts: Facts): Template {
+  const {
+    state,
+    plan: { namespace },
+  } = facts;
+  const { pod, requests } = admissionOf(facts)(group);
+  const template: Template = { spec: pod, requests, claims: [], volumes: [] };
   for (const { persistentVolumeClaim } of pod.volumes ?? []) {
     if (!persistentVolumeClaim) continue;
     const name = persistentVolumeClaim.claimName;
@@ -56,7 +58,7 @@ function storageOf(planned: ClaimPlan, claimName: string, { plan: { namespace },
 
 /** Gives each of a group's pods its template. Pods whose volumes confine them alike get the same one. */
 export function templatesOf(group: PodGroup, facts: Facts): (workload: string, podName: string) => Template {
-  const bare = bareTemplate(group, facts.plan, facts.state);
+  const bare = bareTemplate(group, facts);
   if (group.claims.length === 0) return () => bare;
   const templates = new Map<string, Template>();
   return (workload, podName) => {
