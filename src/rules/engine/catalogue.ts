@@ -1,14 +1,10 @@
 import { BoundedCache } from '../../bounded-cache.js';
 import type { Engine } from '../../config/engines.js';
+import { stemOf } from '../../kubeblocks/patterns.js';
 import { compareNumbers } from '../../kubeblocks/release.js';
 import { matchesWildcard } from '../../text/wildcard.js';
 
 export type TitledEngine = Engine & { title: string };
-
-/** A definition's name without its versions: `redis-sentinel-7-1.0.2` gives `redis-sentinel`. */
-export function stemOf(name: string): string {
-  return name.replace(/-\d.*/, '');
-}
 
 function numbersOf(version: string): [number, number, number] | undefined {
   const [, major, minor = 0, patch = 0] = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?/.exec(version) ?? [];

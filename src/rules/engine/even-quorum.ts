@@ -1,7 +1,7 @@
+import { stemOf } from '../../kubeblocks/patterns.js';
 import { counted } from '../../text/phrases.js';
 import { about, distinct, membersOf, replicasPath } from '../groups.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { stemOf } from './catalogue.js';
 import { knownGroups, type KnownGroup } from './recognise.js';
 
 function votes({ component, role }: KnownGroup): boolean {

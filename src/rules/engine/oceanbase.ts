@@ -1,7 +1,7 @@
 // What the two OceanBase rules share.
+import { stemOf } from '../../kubeblocks/patterns.js';
 import type { Plan } from '../../kubeblocks/plan.js';
 import { perPlan } from '../rule.js';
-import { stemOf } from './catalogue.js';
 import { knownGroups, type KnownGroup } from './recognise.js';
 
 export interface Observer extends KnownGroup {

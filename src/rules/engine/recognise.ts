@@ -1,8 +1,9 @@
 // Tells which engine and role a component is: by its definition, or else by the manifest's conventions.
+import { stemOf } from '../../kubeblocks/patterns.js';
 import type { ComponentPlan, Plan } from '../../kubeblocks/plan.js';
 import { runningGroups, type Running } from '../groups.js';
 import { perPlan } from '../rule.js';
-import { catalogueOf, stemOf, type Catalogue, type TitledEngine } from './catalogue.js';
+import { catalogueOf, type Catalogue, type TitledEngine } from './catalogue.js';
 
 export interface Role {
   engine: TitledEngine;
