@@ -235,6 +235,12 @@ table(t, 'definition/available', [
 ]);
 
 const limited = componentDefinition('redis-7-1.0.2', { replicasLimit: { minReplicas: 2, maxReplicas: 4 } });
+const withShardTemplate = (replicas, fields) =>
+  cluster({
+    shardings: [
+      { name: 'shard', shards: 2, template: component({ replicas }), shardTemplates: [{ name: 'big', ...fields }] },
+    ],
+  });
 table(t, 'definition/replicas-limit', [
   { title: 'under', manifest: clusterOf(), objects: on('1.0.2', limited), deny: /at least 2/ },
   { title: 'at the top', manifest: clusterOf({ replicas: 4 }), objects: on('1.0.2', limited) },
@@ -244,6 +250,22 @@ table(t, 'definition/replicas-limit', [
     manifest: clusterOf(),
     objects: on('1.0.2', limited, componentDefinition('redis-6')),
     warn: /at least 2/,
+  },
+  {
+    title: 'a shard template, whose replicas default to 1',
+    manifest: withShardTemplate(3, { shards: 1 }),
+    objects: on('1.1.0', limited),
+    deny: /shardTemplates\[0\]\.replicas: The shard template "big" of "shard" would have 1 replica/,
+  },
+  {
+    title: 'a shard template with another definition',
+    manifest: withShardTemplate(3, { shards: 1, compDef: 'redis-8' }),
+    objects: on('1.1.0', limited),
+  },
+  {
+    title: 'replicas that no shard gets',
+    manifest: withShardTemplate(1, { shards: 2, replicas: 3 }),
+    objects: on('1.1.0', limited),
   },
   { title: 'zero', manifest: clusterOf({ replicas: 0 }), deny: /"stop: true"/ },
   { title: 'zero in 0.9.0', manifest: clusterOf({ replicas: 0 }, old), objects: on('0.9.0') },

@@ -14,23 +14,46 @@ function nearestAllowed(replicas: number, { spec }: ComponentDefinition, plan: P
   return Math.min(Math.max(replicas, minReplicas), maxReplicas);
 }
 
+/** What sets the replicas of some of a component's workloads: the component itself, or a shard template. */
+interface Sizing {
+  template?: string;
+  replicas: number;
+  path: string;
+}
+
+function sizingsOf({ spec, path, sharding }: ComponentPlan): Sizing[] {
+  const own = { replicas: spec.replicas, path };
+  if (!sharding) return [own];
+  const { shards, shardTemplates = [] } = sharding.spec;
+  // A template with a definition of its own has that one's limit.
+  const special = shardTemplates.flatMap(({ name, shards, replicas, compDef, shardingDef, serviceVersion }, i) =>
+    shards > 0 && !compDef && !shardingDef && !serviceVersion
+      ? { template: name, replicas, path: `${sharding.path}.shardTemplates[${i}]` }
+      : [],
+  );
+  const rest = shardTemplates.reduce((left, each) => left - each.shards, shards);
+  return rest > 0 ? [own, ...special] : special;
+}
+
 function faultOf(
   { plan, opsRequest }: RuleContext,
   planned: ComponentPlan,
   definition: ComponentDefinition,
+  sizing: Sizing,
 ): Finding | undefined {
-  const { name: component, spec, implied, candidates } = planned;
-  const allowed = nearestAllowed(spec.replicas, definition, plan);
-  if (allowed === spec.replicas || spec.replicas < 0) return undefined;
-  const bound = allowed > spec.replicas ? 'at least' : 'at most';
+  const { name: component, implied, candidates } = planned;
+  const { replicas, template } = sizing;
+  const allowed = nearestAllowed(replicas, definition, plan);
+  if (allowed === replicas || replicas < 0) return undefined;
+  const bound = allowed > replicas ? 'at least' : 'at most';
   const common = {
     component,
-    subject: bound,
-    excess: Math.abs(allowed - spec.replicas),
+    subject: `${template ?? ''} ${bound}`,
+    excess: Math.abs(allowed - replicas),
     // The default limit came with 0.9.1, and a wide pattern may have been meant for another of its definitions.
     doubt:
       (!definition.spec.replicasLimit && !plan.release.certain) ||
-      candidates.some((each) => nearestAllowed(spec.replicas, each, plan) === spec.replicas),
+      candidates.some((each) => nearestAllowed(replicas, each, plan) === replicas),
   };
   const limit = `${definition.metadata.name} takes ${bound} ${allowed}`;
   if (implied) {
@@ -42,13 +65,14 @@ function faultOf(
       fix: `add ${quoted(component)} to componentSpecs, or choose a topology without it.`,
     };
   }
-  const path = `${planned.path}.replicas`;
+  const path = `${sizing.path}.replicas`;
+  const who = template ? `The shard template ${quoted(template)} of ${quoted(component)}` : quoted(component);
   const stop = opsRequest ? 'use a Stop request' : 'set "stop: true"';
   return {
     ...common,
     path,
-    message: `${quoted(component)} would have ${counted(spec.replicas, 'replica')}, but its definition ${limit}.`,
-    fix: `set replicas to ${bound} ${allowed}${spec.replicas === 0 && plan.release.atLeast(0, 9, 1) ? `; to stop it, ${stop}` : ''}.`,
+    message: `${who} would have ${counted(replicas, 'replica')}, but its definition ${limit}.`,
+    fix: `set replicas to ${bound} ${allowed}${replicas === 0 && plan.release.atLeast(0, 9, 1) ? `; to stop it, ${stop}` : ''}.`,
     suggestion: { path, value: allowed },
   };
 }
@@ -60,10 +84,12 @@ export const replicasLimit: Rule = {
     noteUnknown(context);
     if (isOrphan(context.plan)) return;
     for (const planned of context.plan.components) {
-      // Legacy components have no limit, and a sharding without shards has no component to limit.
-      if (!planned.definition || !planned.definitionPattern || planned.sharding?.spec.shards === 0) continue;
-      const fault = faultOf(context, planned, planned.definition);
-      if (fault) yield fault;
+      // Legacy components have no limit.
+      if (!planned.definition || !planned.definitionPattern) continue;
+      for (const sizing of sizingsOf(planned)) {
+        const fault = faultOf(context, planned, planned.definition, sizing);
+        if (fault) yield fault;
+      }
     }
   },
 };
