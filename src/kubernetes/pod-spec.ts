@@ -41,7 +41,7 @@ export const affinity = record({
   podAntiAffinity: podAffinity,
 });
 
-export const toleration = record({ key: text, operator: text, value: text, effect: text });
+export const toleration = record({ key: text, operator: text, value: text, effect: text, tolerationSeconds: integer });
 
 const spreadConstraint = record({
   maxSkew: withDefault(integer, 1),

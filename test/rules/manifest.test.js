@@ -41,6 +41,16 @@ table(t, 'manifest/schema', [
   },
 ]);
 
+table(t, 'manifest/no-components', [
+  {
+    title: 'a misspelt list',
+    manifest: cluster({ componentSpec: [component()] }),
+    warn: /no component and no sharding/,
+  },
+  { title: 'only a sharding', manifest: sharded() },
+  { title: 'a ClusterDefinition may supply them', manifest: cluster({ clusterDef: 'redis' }) },
+]);
+
 table(t, 'manifest/limits', [
   { title: 'the largest int32', manifest: clusterOf({ replicas: 2147483647 }), deny: /limit of 16384/ },
   { title: 'too many shards', manifest: sharded({ shards: 2049 }), deny: /shards: 2049 shards/ },

@@ -7,8 +7,10 @@ import { leadingDigit } from './leading-digit.js';
 import { limits } from './limits.js';
 import { mixedReferences } from './mixed-references.js';
 import { names } from './names.js';
+import { noComponents } from './no-components.js';
 import { opsTarget } from './ops-target.js';
 import { resources } from './resources.js';
+import { schedulingFields } from './scheduling-fields.js';
 import { schema } from './schema.js';
 import { tls } from './tls.js';
 import { topology } from './topology.js';
@@ -22,11 +24,13 @@ export const manifestRules: Rule[] = [
   labels,
   duplicateNames,
   counts,
+  noComponents,
   topology,
   mixedReferences,
   tls,
   claimFields,
   resources,
+  schedulingFields,
   extraEnvFormat,
   opsTarget,
 ];

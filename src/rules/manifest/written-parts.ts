@@ -5,7 +5,10 @@ export interface WrittenPart {
   component: string;
   kind: 'component' | 'shard template' | 'instance template';
   path: string;
-  part: Pick<ComponentSpec, 'name' | 'replicas' | 'labels' | 'env' | 'volumeClaimTemplates' | 'instances'>;
+  part: Pick<
+    ComponentSpec,
+    'name' | 'replicas' | 'labels' | 'env' | 'volumeClaimTemplates' | 'instances' | 'schedulingPolicy' | 'tolerations'
+  >;
 }
 
 /** Every component, shard template and instance template, as written and before any is merged with another. */

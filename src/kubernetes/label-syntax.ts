@@ -1,0 +1,8 @@
+const WORD = '[A-Za-z0-9](?:[-\\w.]{0,61}[A-Za-z0-9])?';
+const VALUE = new RegExp(`^(?:${WORD})?$`);
+const KEY = new RegExp(`^(?:[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?/)?${WORD}$`);
+
+export const LABEL_SYNTAX = 'at most 63 letters, digits, "-", "_" and ".", with a letter or digit at each end';
+
+export const isLabelKey = (text: string) => KEY.test(text);
+export const isLabelValue = (text: string) => VALUE.test(text);
