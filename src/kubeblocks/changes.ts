@@ -1,6 +1,7 @@
 // Whether an update changes anything, given that the operator rewrites what it stores.
 import { isQuantity, millisOf } from '../kubernetes/quantity.js';
 import { isRecord } from '../kubernetes/shape.js';
+import { replaceSecretProperties } from '../text/jvm-properties.js';
 import type { Cluster, ComponentSpec, Sharding } from './cluster.js';
 import { OWNER_ANNOTATION } from './labels.js';
 import { matchesName } from './patterns.js';
@@ -71,6 +72,7 @@ function canonical(value: unknown, key: string, parent: string, variables: Reado
       .filter(([, entry]) => entry !== undefined);
     return entries.length > 0 || EMPTY_MATTERS.has(key) ? entries : undefined;
   }
+  if (typeof value === 'string' && parent === 'env' && value !== '') return replaceSecretProperties(value, () => '');
   if (typeof value === 'string' && QUANTITIES.has(parent) && isQuantity(value)) return millisOf(value);
   return (value === '' && !TEXT_MAPS.has(parent)) || value === false ? undefined : value;
 }

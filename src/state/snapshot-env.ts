@@ -3,12 +3,10 @@ import { createHash } from 'node:crypto';
 import { EXTRA_ENV_ANNOTATION } from '../kubeblocks/labels.js';
 import { isRecord } from '../kubernetes/shape.js';
 import { parseJson } from '../text/json.js';
+import { replaceSecretProperties } from '../text/jvm-properties.js';
 
 const HASH_DIGITS = 16;
 const BUILT_IN_REFERENCE = /\$\(KB_[A-Z0-9_]+\)/g;
-/** A JVM property such as `-Djavax.net.ssl.keyStorePassword=...`, which may share a variable with the heap's size. */
-const SECRET_PROPERTY =
-  /(?<!\S)(["']?-D[^\s=]{0,200}?(?:pass|pwd|secret|token|credential|key|jaas)[^\s=]{0,200})=((?:"[^"]*"|'[^']*'|\S)+)/gi;
 
 /** It takes no random salt, as snapshots must be repeatable. The name keeps one password under two names from showing as one. */
 function hashOf(name: string, value: string): string {
@@ -17,7 +15,7 @@ function hashOf(name: string, value: string): string {
 }
 
 function withoutSecretProperties(options: string): string {
-  return options.replace(SECRET_PROPERTY, (_, name: string, value: string) => `${name}=${hashOf(name, value)}`);
+  return replaceSecretProperties(options, (property) => hashOf('property', property));
 }
 
 type Conceal = (name: string, value: string) => string;

@@ -2,6 +2,7 @@ import t from 'tap';
 import { readObject } from '#lib/state/read-object.js';
 import { snapshotItem } from '#lib/state/snapshot-items.js';
 import { crd } from '../support/crds.js';
+import { verdictOf } from '../support/judging.js';
 import { clusterOf, componentDefinition, operator } from '../support/objects.js';
 
 const HASH = /^sha256:[0-9a-f]{16}$/;
@@ -25,7 +26,17 @@ t.test('among JVM options that a rule reads, properties named like secrets are h
     kept('-Xmx1g -Djavax.net.ssl.keyStorePassword="open sesame" -Dfile.encoding=UTF-8'),
     /^-Xmx1g -Djavax.net.ssl.keyStorePassword=sha256:\w{16} -Dfile.encoding=UTF-8$/,
   );
+  t.match(kept('"-Dssl.password=a b" -Xmx4g "-Dfoo=y"'), /^"-Dssl.password=sha256:\w{16}" -Xmx4g "-Dfoo=y"$/);
   t.match(kept('-Dapi.TOKEN=sesame -Xms1g'), /^-Dapi.TOKEN=sha256:\w{16} -Xms1g$/);
+});
+
+t.test('a manifest with hashed properties is no change to its own snapshot', async (t) => {
+  const env = envOf({ ES_JAVA_OPTS: '-Xms2g -Djavax.net.ssl.keyStore=/a.jks "-Dssl.password=a b"' });
+  const manifest = clusterOf({ env });
+  const old = snapshotItem('Cluster', readObject('Cluster', manifest).value, new Set(['ES_JAVA_OPTS']));
+  t.match(old.spec.componentSpecs[0].env[0].value, /^-Xms2g .*sha256/);
+  t.equal(verdictOf(manifest, { old }).passedOver, 'nothing in the plan changes');
+  t.notOk(verdictOf(clusterOf({ env: envOf({ ES_JAVA_OPTS: env[0].value.replace('2g', '3g') }) }), { old }).passedOver);
 });
 
 t.test('extra-env keeps its keys, and stays valid or invalid', async (t) => {
