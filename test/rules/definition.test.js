@@ -262,6 +262,7 @@ table(t, 'definition/replicas-limit', [
     manifest: withShardTemplate(3, { shards: 1, compDef: 'redis-8' }),
     objects: on('1.1.0', limited),
   },
+  { title: 'shard templates before 1.1', manifest: withShardTemplate(3, { shards: 1 }), objects: on('1.0.2', limited) },
   {
     title: 'replicas that no shard gets',
     manifest: withShardTemplate(1, { shards: 2, replicas: 3 }),

@@ -21,10 +21,11 @@ interface Sizing {
   path: string;
 }
 
-function sizingsOf({ spec, path, sharding }: ComponentPlan): Sizing[] {
+function sizingsOf({ spec, path, sharding }: ComponentPlan, { release }: Plan): Sizing[] {
   const own = { replicas: spec.replicas, path };
   if (!sharding) return [own];
-  const { shards, shardTemplates = [] } = sharding.spec;
+  const { shards } = sharding.spec;
+  const shardTemplates = (release.atLeast(1, 1) && sharding.spec.shardTemplates) || [];
   // A template with a definition of its own has that one's limit.
   const special = shardTemplates.flatMap(({ name, shards, replicas, compDef, shardingDef, serviceVersion }, i) =>
     shards > 0 && !compDef && !shardingDef && !serviceVersion
@@ -72,7 +73,7 @@ function faultOf(
     ...common,
     path,
     message: `${who} would have ${counted(replicas, 'replica')}, but its definition ${limit}.`,
-    fix: `set replicas to ${bound} ${allowed}${replicas === 0 && plan.release.atLeast(0, 9, 1) ? `; to stop it, ${stop}` : ''}.`,
+    fix: `set replicas to ${bound} ${allowed}${replicas === 0 && !template && plan.release.atLeast(0, 9, 1) ? `; to stop it, ${stop}` : ''}.`,
     suggestion: { path, value: allowed },
   };
 }
@@ -86,7 +87,7 @@ export const replicasLimit: Rule = {
     for (const planned of context.plan.components) {
       // Legacy components have no limit.
       if (!planned.definition || !planned.definitionPattern) continue;
-      for (const sizing of sizingsOf(planned)) {
+      for (const sizing of sizingsOf(planned, context.plan)) {
         const fault = faultOf(context, planned, planned.definition, sizing);
         if (fault) yield fault;
       }
