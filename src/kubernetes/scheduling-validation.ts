@@ -17,6 +17,8 @@ export interface Invalid {
   /** A clause, such as `"exists" is not a toleration's operator`. */
   cause: string;
   fix: string;
+  /** The operator may yet make it valid. */
+  unsure?: boolean;
 }
 
 const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
@@ -33,15 +35,35 @@ function choice(value: string | undefined, allowed: string[], what: string, path
   return { path, cause: `${quoted(value)} is not ${what}`, fix: `write ${meant || listed(allowed, 'or')}.` };
 }
 
+const isPlaceholder = (text: string) => text.includes('$(');
+
 function labelKey(key: string, path: string): Invalid | undefined {
   if (isLabelKey(key)) return undefined;
   const cause = `${quoted(key)} is not a valid label key`;
-  return { path, cause, fix: `after an optional "domain/", use ${LABEL_SYNTAX}.` };
+  return {
+    path,
+    cause,
+    fix: `after an optional "domain/" in lower case, use ${LABEL_SYNTAX}.`,
+    unsure: isPlaceholder(key),
+  };
 }
 
 function labelValue(value: string, path: string): Invalid | undefined {
   if (isLabelValue(value)) return undefined;
-  return { path, cause: `${quoted(value)} is not a valid label value`, fix: `use ${LABEL_SYNTAX}.` };
+  return {
+    path,
+    cause: `${quoted(value)} is not a valid label value`,
+    fix: `use ${LABEL_SYNTAX}.`,
+    unsure: isPlaceholder(value),
+  };
+}
+
+function labelMap(labels: Record<string, string> | undefined, path: string): Invalid[] {
+  return Object.entries(labels ?? {}).flatMap(([key, value]) => {
+    if (isLabelKey(key) && isLabelValue(value)) return [];
+    const at = childPath(path, key);
+    return labelKey(key, at) ?? labelValue(value, at) ?? [];
+  });
 }
 
 function toleration(
@@ -60,7 +82,7 @@ function toleration(
     choice(effect || undefined, ['NoSchedule', 'PreferNoSchedule', 'NoExecute'], "a taint's effect", `${path}.effect`);
   if (misspelt) return misspelt;
   if (operator === 'Exists' && value) {
-    const cause = 'A toleration with the operator Exists cannot have a value';
+    const cause = `The toleration${key ? ` of ${quoted(key)}` : ''} cannot have a value, as its operator is Exists`;
     return { path: `${path}.value`, cause, fix: 'remove the value, or use the operator Equal.' };
   }
   if (operator !== 'Exists' && !key) {
@@ -91,19 +113,27 @@ function requirement({ key, operator, values = [] }: Requirement, path: string, 
 }
 
 function selector(written: LabelSelector | undefined, path: string): Invalid | undefined {
-  return each(written?.matchExpressions, `${path}.matchExpressions`, requirement)[0];
+  const ofLabels = (entry: Requirement, at: string) =>
+    requirement(entry, at) ?? each(entry.values, `${at}.values`, labelValue)[0];
+  return (
+    labelMap(written?.matchLabels, `${path}.matchLabels`)[0] ??
+    each(written?.matchExpressions, `${path}.matchExpressions`, ofLabels)[0]
+  );
 }
 
 function missingTopology(key: string, path: string): Invalid | undefined {
   if (key) return undefined;
   const fix = 'name a node label, such as kubernetes.io/hostname.';
-  return { path: `${path}.topologyKey`, cause: 'A topologyKey cannot be empty', fix };
+  return { path, cause: 'A topologyKey cannot be empty', fix };
+}
+
+export function invalidTopologyKey(key: string, path: string): Invalid | undefined {
+  return missingTopology(key, path) ?? labelKey(key, path);
 }
 
 function podTerm({ topologyKey, labelSelector, namespaceSelector }: PodAffinityTerm, path: string) {
   return (
-    missingTopology(topologyKey, path) ??
-    labelKey(topologyKey, `${path}.topologyKey`) ??
+    invalidTopologyKey(topologyKey, `${path}.topologyKey`) ??
     selector(labelSelector, `${path}.labelSelector`) ??
     selector(namespaceSelector, `${path}.namespaceSelector`)
   );
@@ -122,25 +152,33 @@ function spread(constraint: SpreadConstraint, path: string): Invalid | undefined
   const oneOf = (field: 'whenUnsatisfiable' | 'nodeAffinityPolicy' | 'nodeTaintsPolicy', ...allowed: string[]) =>
     choice(constraint[field], allowed, `a value of ${field}`, `${path}.${field}`);
   return (
-    missingTopology(topologyKey, path) ??
+    missingTopology(topologyKey, `${path}.topologyKey`) ??
+    selector(constraint.labelSelector, `${path}.labelSelector`) ??
     oneOf('whenUnsatisfiable', 'DoNotSchedule', 'ScheduleAnyway') ??
     oneOf('nodeAffinityPolicy', 'Honor', 'Ignore') ??
     oneOf('nodeTaintsPolicy', 'Honor', 'Ignore')
   );
 }
 
+function repeatedSpread(constraints: SpreadConstraint[] | undefined, path: string): Invalid[] {
+  const seen = new Set<string>();
+  return each(constraints, path, ({ topologyKey, whenUnsatisfiable }, at) => {
+    const pair = `${topologyKey} and ${whenUnsatisfiable}`;
+    if (!seen.has(pair)) return void seen.add(pair);
+    // Merging an instance template's constraints can drop one of the two.
+    return { path: at, cause: `Two spread constraints have ${pair}`, fix: 'keep one of them.', unsure: true };
+  });
+}
+
 /** At most one fault for each entry of a list. `path` is where the fields are written. */
 export function invalidScheduling(fields: Scheduling, path: string): Invalid[] {
-  const { nodeSelector = {}, affinity, tolerations, topologySpreadConstraints } = fields;
+  const { nodeSelector, affinity, tolerations, topologySpreadConstraints } = fields;
   const found = [
     ...each(tolerations, `${path}.tolerations`, toleration),
     ...each(topologySpreadConstraints, `${path}.topologySpreadConstraints`, spread),
+    ...repeatedSpread(topologySpreadConstraints, `${path}.topologySpreadConstraints`),
+    ...labelMap(nodeSelector, `${path}.nodeSelector`),
   ];
-  for (const [key, value] of Object.entries(nodeSelector)) {
-    const at = childPath(`${path}.nodeSelector`, key);
-    const fault = labelKey(key, at) ?? labelValue(value, at);
-    if (fault) found.push(fault);
-  }
   if (!affinity) return found;
   const ofNodes = (entry: Requirement, at: string) => requirement(entry, at, [...SET_OPERATORS, ...COMPARISONS]);
   return found.concat(

@@ -1,7 +1,7 @@
 import t from 'tap';
 import { CONTROL_PLANE, startControlPlane } from '../support/control-plane.js';
 import { table, verdictOf } from '../support/judging.js';
-import { cluster, clusterOf, component, HOSTNAME, platform, V1ALPHA1, ZONE } from '../support/objects.js';
+import { apart, cluster, clusterOf, component, HOSTNAME, platform, V1ALPHA1, ZONE } from '../support/objects.js';
 import { needing } from '../support/programs.js';
 
 const RULE = 'manifest/scheduling-fields';
@@ -41,6 +41,11 @@ const POLICIES = [
   [apartFrom({ labelSelector: selecting({ operator: 'Gt', values: ['1'] }) }), /"Gt" is not a selector's operator/],
   [apartFrom({ namespaceSelector: selecting({ operator: 'NotIn' }) }), /namespaceSelector.* at least one value/],
   [apartFrom({ labelSelector: selecting({ operator: 'Exists' }) })],
+  [apartFrom({ labelSelector: { matchLabels: { app: 'a b' } } }), /matchLabels\.app: "a b" is not a valid/],
+  [apartFrom({ labelSelector: { matchLabels: { app: '' } } })],
+  [apartFrom({ labelSelector: selecting({ operator: 'In', values: ['a', 'a b'] }) }), /values\[1\]: "a b"/],
+  [spread({ labelSelector: selecting({ operator: 'in', values: ['a'] }) }), /Fix: write In\./],
+  [{ nodeSelector: { 'Example.com/a': 'b' } }, /in lower case/],
   [spread({ maxSkew: 0 }), /maxSkew must be above 0/],
   [spread({ minDomains: 0 }), /minDomains must be above 0/],
   [spread({ minDomains: 2, whenUnsatisfiable: 'ScheduleAnyway' }), /cannot be combined/],
@@ -81,6 +86,34 @@ table(t, RULE, [
     manifest: clusterOf({ schedulingPolicy: tolerating({ key: 'sla', operator: 'Gt', value: '900' }) }),
   },
   {
+    title: 'a placeholder, which the operator may fill in',
+    manifest: clusterOf({
+      schedulingPolicy: apartFrom({ labelSelector: { matchLabels: { app: '$(KB_CLUSTER_NAME)' } } }),
+    }),
+    warn: /not a valid label value/,
+  },
+  {
+    title: 'a repeated spread constraint',
+    manifest: clusterOf({
+      schedulingPolicy: {
+        topologySpreadConstraints: [spread(), spread({ maxSkew: 2 })].flatMap((each) => each.topologySpreadConstraints),
+      },
+    }),
+    warn: /\[1\]: Two spread constraints/,
+  },
+  {
+    title: "v1alpha1's topologyKeys",
+    manifest: clusterOf({ affinity: { podAntiAffinity: 'Required', topologyKeys: [''] } }, { apiVersion: V1ALPHA1 }),
+    objects: platform('0.9.5'),
+    deny: /topologyKeys\[0\]: A topologyKey cannot be empty/,
+  },
+  {
+    title: "v1alpha1's tolerations, where conversion may drop them",
+    manifest: clusterOf(bad, { apiVersion: V1ALPHA1 }),
+    objects: platform('1.0.2').filter(({ kind }) => kind !== 'CustomResourceDefinition'),
+    warn: /"exists"/,
+  },
+  {
     title: 'an old fault',
     manifest: clusterOf({ schedulingPolicy: bad, replicas: 2 }),
     old: clusterOf({ schedulingPolicy: bad }),
@@ -95,6 +128,23 @@ t.test('an invalid selector is not also reported as matching no node', async (t)
     [RULE],
   );
 });
+
+const crowded = (more) => ({ replicas: 9, schedulingPolicy: { ...apart(HOSTNAME), ...more } });
+table(t, 'scheduling', [
+  { title: 'pods with an invalid field', manifest: clusterOf(crowded(bad)), skipped: /invalid scheduling field/ },
+  {
+    title: 'an update that mends it',
+    manifest: clusterOf(crowded()),
+    old: clusterOf(crowded(bad)),
+    warn: /9 replicas/,
+  },
+  {
+    title: 'a component beside one with an invalid field',
+    manifest: cluster({ componentSpecs: [component(crowded()), component({ name: 'other', schedulingPolicy: bad })] }),
+    old: cluster({ componentSpecs: [component(), component({ name: 'other', schedulingPolicy: bad })] }),
+    deny: /9 replicas/,
+  },
+]);
 
 t.test('a real API server refuses a pod for just those policies', await needing(CONTROL_PLANE), async (t) => {
   const plane = await startControlPlane();

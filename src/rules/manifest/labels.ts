@@ -15,7 +15,7 @@ export const labels: Rule = {
           yield {
             ...place,
             message: `${quoted(key)} is not a valid label key, so the pods would be refused.`,
-            fix: `after an optional "domain/", use ${LABEL_SYNTAX}.`,
+            fix: `after an optional "domain/" in lower case, use ${LABEL_SYNTAX}.`,
           };
         } else if (!isLabelValue(value)) {
           yield {

@@ -7,7 +7,15 @@ export interface WrittenPart {
   path: string;
   part: Pick<
     ComponentSpec,
-    'name' | 'replicas' | 'labels' | 'env' | 'volumeClaimTemplates' | 'instances' | 'schedulingPolicy' | 'tolerations'
+    | 'name'
+    | 'replicas'
+    | 'labels'
+    | 'env'
+    | 'volumeClaimTemplates'
+    | 'instances'
+    | 'schedulingPolicy'
+    | 'tolerations'
+    | 'affinity'
   >;
 }
 

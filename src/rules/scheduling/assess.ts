@@ -7,7 +7,6 @@ import { idealOf } from '../../placement/ideal.js';
 import type { World } from '../../placement/problem.js';
 import type { Board } from '../../placement/solver/board.js';
 import { Solver } from '../../placement/solver/solver.js';
-import { invalidConstraints } from '../manifest/scheduling-fields.js';
 import { perPlan, type RuleContext } from '../rule.js';
 import { findFaults, solveFor, type Fault, type Faults, type Inquiry } from './faults.js';
 import { ownPodsOf } from './own-pods.js';
@@ -48,9 +47,7 @@ function holdsAround(staying: Residents, fault: Fault, ideal: Inquiry, waiting: 
 export const assess = perPlan((context): Assessment => {
   const { plan, state, config } = context;
   const members = membersOf(plan);
-  // Pods with an invalid constraint never reach the scheduler, and the manifest policy says why.
-  const areRefused = invalidConstraints(context).length > 0;
-  if (members.length === 0 || areRefused || runsUnseen(context)) return { outcome: 'fits', units: [] };
+  if (members.length === 0 || runsUnseen(context)) return { outcome: 'fits', units: [] };
   const existing = state.derive(nodeTable);
   const everyone = Residents.of(state);
   const { staying, leaving, running } = ownPodsOf(context, everyone, existing);

@@ -3,6 +3,7 @@ import { CAUSES } from '../../placement/reason.js';
 import type { Rule } from '../rule.js';
 import { assess } from './assess.js';
 import { doubtOf } from './doubts.js';
+import { restsOnInvalidField, wasHidden } from './refused.js';
 import { remedy } from './remedies.js';
 import { mayBeOld, standingOf } from './updates.js';
 import { causeOf, describeFault } from './wording.js';
@@ -20,7 +21,7 @@ export const neverFits = CAUSES.map((cause): Rule => ({
     if (assessment.outcome !== 'never') return;
     const { faults, inquiry } = assessment;
     for (const fault of faults) {
-      if (causeOf(fault) !== cause) continue;
+      if (causeOf(fault) !== cause || restsOnInvalidField(fault, context)) continue;
       const doubt = doubtOf(fault, context);
       const hasPools = context.config.scheduling.nodePools.length > 0;
       const hint = cause === 'no-matching-node' && !hasPools ? SCALE_FROM_ZERO : undefined;
@@ -28,7 +29,7 @@ export const neverFits = CAUSES.map((cause): Rule => ({
         ...standingOf(fault, faults, context),
         ...remedy(fault, faults, inquiry, context),
         message: [describeFault(fault, 'never'), doubt ?? hint].filter(Boolean).join(' '),
-        doubt: doubt !== undefined || mayBeOld(context),
+        doubt: doubt !== undefined || mayBeOld(context) || wasHidden(fault, context),
       };
     }
   },

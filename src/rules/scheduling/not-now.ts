@@ -2,6 +2,7 @@ import type { Rule, RuleContext } from '../rule.js';
 import { assess, isTransient, isUndecided } from './assess.js';
 import { autoscalerOf } from './autoscaler.js';
 import type { Fault } from './faults.js';
+import { restsOnInvalidField } from './refused.js';
 import { remedy } from './remedies.js';
 import { hasOwnScheduler, membersOf } from './units.js';
 import { standingOf } from './updates.js';
@@ -52,6 +53,7 @@ export const notNow: Rule = {
     const { faults, inquiry } = assessment;
     const autoscaler = autoscalerOf(context);
     for (const fault of faults) {
+      if (restsOnInvalidField(fault, context)) continue;
       yield {
         ...standingOf(fault, faults, context),
         ...remedy(fault, faults, inquiry, context, waysToWait(fault, context)),
