@@ -114,6 +114,18 @@ table(t, RULE, [
     warn: /"exists"/,
   },
   {
+    title: 'an old fault that moves to the component',
+    manifest: clusterOf({ schedulingPolicy: bad }),
+    old: cluster({ schedulingPolicy: bad, componentSpecs: [component()] }),
+    warn: /"exists"/,
+  },
+  {
+    title: 'an old fault that spreads to another component',
+    manifest: cluster({ schedulingPolicy: bad, componentSpecs: [component(), component({ name: 'other' })] }),
+    old: cluster({ componentSpecs: [component({ schedulingPolicy: bad }), component({ name: 'other' })] }),
+    deny: /"exists"/,
+  },
+  {
     title: 'an old fault',
     manifest: clusterOf({ schedulingPolicy: bad, replicas: 2 }),
     old: clusterOf({ schedulingPolicy: bad }),

@@ -1,8 +1,8 @@
 import type { Cluster } from '../../kubeblocks/cluster.js';
 import type { Plan, PodGroup } from '../../kubeblocks/plan.js';
 import { invalidScheduling, invalidTopologyKey, type Invalid } from '../../kubernetes/scheduling-validation.js';
-import { distinct, runningGroups, type Running } from '../groups.js';
-import { perPlan, type Finding, type Rule } from '../rule.js';
+import { runningGroups, type Running } from '../groups.js';
+import { perPlan, type Rule } from '../rule.js';
 import { writtenParts } from './written-parts.js';
 
 const CONSTRAINTS = [
@@ -38,20 +38,27 @@ export const invalidConstraints = perPlan(({ plan }: { plan: Plan }): (Invalid &
   );
 });
 
-function findingOf({ path, cause, fix, unsure, component, group }: Invalid & Running, plan: Plan): Finding {
-  const mayBeDropped = group.legacyAffinity && plan.conversion === 'unknown';
-  return {
-    component: path.startsWith(`${component.sharding?.path ?? component.path}.`) ? component.name : undefined,
-    subject: cause,
-    path,
-    message: `${cause}, so Kubernetes would refuse the pods of ${group.title}.`,
-    fix,
-    doubt: unsure || mayBeDropped || group.doubt !== undefined,
-  };
-}
-
 export const schedulingFields: Rule = {
   id: 'manifest/scheduling-fields',
   action: 'deny',
-  check: (context) => distinct(invalidConstraints(context).map((each) => findingOf(each, context.plan))),
+  *check(context) {
+    const all = invalidConstraints(context);
+    const groupsByCause = new Map<string, number>();
+    for (const { cause } of all) groupsByCause.set(cause, (groupsByCause.get(cause) ?? 0) + 1);
+    let lastPath: string | undefined;
+    for (const { path, cause, fix, unsure, group } of all) {
+      if (path === lastPath) continue;
+      lastPath = path;
+      const mayBeDropped = group.legacyAffinity && context.plan.conversion === 'unknown';
+      yield {
+        // Moving a field between the Cluster and a component makes nothing worse; giving it to more pods does.
+        subject: cause,
+        excess: groupsByCause.get(cause),
+        path,
+        message: `${cause}, so Kubernetes would refuse the pods of ${group.title}.`,
+        fix,
+        doubt: unsure || mayBeDropped || group.doubt !== undefined,
+      };
+    }
+  },
 };
