@@ -6,9 +6,8 @@ import type { Fault } from './faults.js';
 import { titlesOf } from './wording.js';
 
 function isRefusedIn(plan: Plan, { units }: Fault): boolean {
-  return invalidConstraints({ plan }).some(({ component: { name } }) =>
-    units.some(({ component }) => component.name === name),
-  );
+  const { components } = invalidConstraints({ plan });
+  return units.some(({ component }) => components.has(component.name));
 }
 
 /** Whether a fault is about such pods. It is then noted as skipped, since it may go with the invalid field. */
