@@ -1,5 +1,5 @@
 // The scheduling fields that the operator puts on a pod, by release.
-import type { Affinity, PodAffinityTerm, Scheduling } from '../kubernetes/pod-spec.js';
+import { REQUIRED, type Affinity, type PodAffinityTerm, type Scheduling } from '../kubernetes/pod-spec.js';
 import {
   APPS_V1ALPHA1,
   commaSeparated,
@@ -23,8 +23,6 @@ export interface PodScheduling {
   /** It has a constraint that only some releases would put there. */
   releaseSpecific?: boolean;
 }
-
-const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 
 function policyPaths(path: string): Paths {
   return {

@@ -15,6 +15,8 @@ import {
   type Of,
 } from './shape.js';
 
+export const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
+
 export const resourceList = map(quantity);
 export const resources = record({ requests: resourceList, limits: resourceList });
 

@@ -1,14 +1,15 @@
 // The API server's validation of a pod's hard scheduling fields, which a CRD's schema does not carry.
 import { nearest } from '../text/nearest.js';
 import { listed, quoted } from '../text/phrases.js';
-import { isLabelKey, isLabelValue, LABEL_SYNTAX } from './label-syntax.js';
-import type {
-  LabelSelector,
-  PodAffinityTerm,
-  Requirement,
-  Scheduling,
-  SpreadConstraint,
-  Toleration,
+import { isLabelKey, isLabelValue, LABEL_KEY_FIX, LABEL_SYNTAX } from './label-syntax.js';
+import {
+  REQUIRED,
+  type LabelSelector,
+  type PodAffinityTerm,
+  type Requirement,
+  type Scheduling,
+  type SpreadConstraint,
+  type Toleration,
 } from './pod-spec.js';
 import { childPath } from './shape.js';
 
@@ -21,7 +22,6 @@ export interface Invalid {
   unsure?: boolean;
 }
 
-const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 const SET_OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
 const COMPARISONS = ['Gt', 'Lt'];
 
@@ -43,7 +43,7 @@ function labelKey(key: string, path: string): Invalid | undefined {
   return {
     path,
     cause,
-    fix: `after an optional "domain/" in lower case, use ${LABEL_SYNTAX}.`,
+    fix: LABEL_KEY_FIX,
     unsure: isPlaceholder(key),
   };
 }

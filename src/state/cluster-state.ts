@@ -1,6 +1,6 @@
 import type { Cluster } from '../kubeblocks/cluster.js';
 import { sameData } from '../same-data.js';
-import { Coverage, isFailure, type Knowledge, type Scope } from './coverage.js';
+import { Coverage, isFailure, type Failure, type Knowledge, type Scope } from './coverage.js';
 import { KINDS, type Kind, type ObjectOf } from './kinds.js';
 
 /** Rises whenever snapshots keep more fields. */
@@ -62,7 +62,7 @@ export class ClusterState {
     return this.#coverage.of(kind, scope) === 'known';
   }
 
-  failure(kind: Kind): 'stale' | 'forbidden' | undefined {
+  failure(kind: Kind): Failure | undefined {
     return this.#coverage.failure(kind);
   }
 

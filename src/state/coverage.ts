@@ -9,7 +9,7 @@ export interface Scope {
   name?: string;
 }
 
-type Failure = 'stale' | 'forbidden';
+export type Failure = 'stale' | 'forbidden';
 
 export const isFailure = (knowledge: Knowledge): knowledge is Failure =>
   knowledge === 'stale' || knowledge === 'forbidden';

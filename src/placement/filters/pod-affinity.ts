@@ -65,7 +65,6 @@ export const podAffinity: PodFilter = (problem, world, attach) => {
   const groups = new Map<string, { terms: Terms; owners: Set<Batch> }>();
   for (const batch of problem.batches) {
     const written = batch.constraints.affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
-    if (written.length === 0) continue;
     const [first, ...rest] = written.map((term) => new PodTerm(term, batch.labels, problem.namespace));
     if (!first || !meetsScheduler(batch.template)) continue;
     const terms: Terms = [first, ...rest];

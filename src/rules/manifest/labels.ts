@@ -1,4 +1,4 @@
-import { isLabelKey, isLabelValue, LABEL_SYNTAX } from '../../kubernetes/label-syntax.js';
+import { isLabelKey, isLabelValue, LABEL_KEY_FIX, LABEL_SYNTAX } from '../../kubernetes/label-syntax.js';
 import { childPath } from '../../kubernetes/shape.js';
 import { quoted } from '../../text/phrases.js';
 import type { Rule } from '../rule.js';
@@ -15,7 +15,7 @@ export const labels: Rule = {
           yield {
             ...place,
             message: `${quoted(key)} is not a valid label key, so the pods would be refused.`,
-            fix: `after an optional "domain/" in lower case, use ${LABEL_SYNTAX}.`,
+            fix: LABEL_KEY_FIX,
           };
         } else if (!isLabelValue(value)) {
           yield {

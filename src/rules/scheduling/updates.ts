@@ -1,6 +1,7 @@
 // Tells the engine which of an update's faults the stored Cluster had too, and whether they got worse.
 import type { PodGroup } from '../../kubeblocks/plan.js';
 import { podCount } from '../../kubeblocks/workloads.js';
+import { REQUIRED } from '../../kubernetes/pod-spec.js';
 import { hostPortsOf } from '../../placement/cluster/load.js';
 import type { RuleContext } from '../rule.js';
 import { assess, isUndecided, type Assessment } from './assess.js';
@@ -10,7 +11,6 @@ import type { Member } from './units.js';
 
 /** Less than one pod, so that it counts only where as many pods are left over as before. */
 const LARGER_REQUEST = 0.5;
-const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 
 export interface Standing {
   component: string;
