@@ -2,9 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
-import { POLICIES } from '#lib/config/config.js';
-import { ruleDoc } from '#lib/reports/rule-docs.js';
-import { RULES } from '#lib/rules/index.js';
+import { POLICIES } from '#src/config/config.js';
+import { ruleDoc } from '#src/reports/rule-docs.js';
+import { RULES } from '#src/rules/index.js';
 
 export const INDEX_FILE = join(import.meta.dirname, '../docs/rules/README.md');
 

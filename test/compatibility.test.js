@@ -3,9 +3,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { load } from 'js-yaml';
 import t from 'tap';
-import { loadConfig } from '#lib/config/load.js';
-import { judge } from '#lib/engine/judge.js';
-import { loadState } from '#lib/state/files.js';
+import { loadConfig } from '#src/config/load.js';
+import { RULE_IDS } from '#src/rules/index.js';
+import { judge } from '#src/judge/judge.js';
+import { loadState } from '#src/state/files/state-files.js';
 import { clusterOf } from './support/objects.js';
 
 const SNAPSHOT = join(import.meta.dirname, 'fixtures/revision-1/snapshot.json');
@@ -27,11 +28,11 @@ t.test('a snapshot of revision 1 opens whole', async (t) => {
 });
 
 t.test('a configuration of the first release opens whole', async (t) => {
-  t.hasStrict(await loadConfig(CONFIG), load(readFileSync(CONFIG, 'utf8')));
+  t.hasStrict(await loadConfig(CONFIG, RULE_IDS), load(readFileSync(CONFIG, 'utf8')));
 });
 
 t.test('together they still judge', async (t) => {
   const review = { object: clusterOf({}, { name: 'new', namespace: 'shop' }), namespace: 'shop' };
-  const { findings } = judge(review, await loadState([SNAPSHOT]), await loadConfig(CONFIG));
+  const { findings } = judge(review, await loadState([SNAPSHOT]), await loadConfig(CONFIG, RULE_IDS));
   t.match(findings, [{ rule: 'memory/recommended', action: 'deny', message: /3Gi/ }]);
 });

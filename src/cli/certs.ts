@@ -23,7 +23,7 @@ export function certsCommand(): Command {
     .option('--force', 'replace those files if they exist')
     .addHelpText('after', EXAMPLES)
     .action(async ({ dir, host: hosts = LOOPBACK, force }: { dir: string; host?: string[]; force?: boolean }) => {
-      const { writeCertificates } = await import('../certificates/write-certificates.js');
+      const { writeCertificates } = await import('../server/certificates/write-certificates.js');
       await writeCertificates(dir, hosts, { force });
       console.error(`Wrote to ${dir}: tls.crt and tls.key for ${hosts.join(', ')}, and their CA, ca.crt and ca.key.`);
     });

@@ -1,8 +1,8 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { parseVersion } from '../kubeblocks/release.js';
+import type { ClusterOptions } from '../kubernetes/client/connection.js';
 import type { Report } from '../reports/report.js';
-import type { ClusterOptions } from '../state/live/connection.js';
-import { parseDuration } from '../text/duration.js';
+import { parseDuration } from '../util/duration.js';
+import { parseVersion } from '../util/version.js';
 import { addClusterOptions } from './cluster-options.js';
 
 export const EXIT_STATUS = 'Exit status: 0 passed, 1 a finding at or above --fail-on, 2 bad usage or input.';

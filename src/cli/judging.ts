@@ -1,11 +1,11 @@
 // The steps that `check` and `audit` share: getting the state, and ending with a report.
 import type { Config } from '../config/config.js';
-import { InputError } from '../errors.js';
-import { errorLine, exitStatus, type Outcome, type Report, type Result } from '../reports/report.js';
+import { InputError } from '../util/errors.js';
+import { errorLine, exitStatus, type RunResults, type Report, type Result } from '../reports/report.js';
 import type { ClusterState } from '../state/cluster-state.js';
-import { readStateFiles, type StateFiles } from '../state/files.js';
-import { spokenDuration } from '../text/duration.js';
-import { listed } from '../text/phrases.js';
+import { readStateFiles, type StateFiles } from '../state/files/state-files.js';
+import { spokenDuration } from '../util/duration.js';
+import { listed } from '../util/phrases.js';
 import { isNamespace, type JudgingOptions } from './judging-options.js';
 import { complain, print, wantsColour } from './output.js';
 
@@ -25,7 +25,7 @@ export async function stateFor(options: JudgingOptions, config: Config, needs: N
     if ((options.kubeconfig ?? options.context) === undefined) return readStateFiles(options.state ?? []);
     throw new InputError('--kubeconfig and --context need --live. Without it, no cluster is reached.');
   }
-  const { connect } = await import('../state/live/connection.js');
+  const { connect } = await import('../kubernetes/client/connection.js');
   const { listState } = await import('../state/live/list-state.js');
   const connection = await connect(options);
   const fallbackNamespaces = needs.namespaces(connection.namespace).filter(isNamespace);
@@ -62,15 +62,15 @@ const WRITERS = {
 };
 
 export async function finish(
-  outcome: Outcome,
+  run: RunResults,
   state: ClusterState,
   config: Config,
   options: JudgingOptions,
 ): Promise<void> {
   const snapshot = snapshotOf(state);
-  const unmet = [...unmetDemands(options, outcome.results, snapshot)].map((message) => new InputError(message));
-  const errors = [...outcome.errors, ...unmet];
-  const report: Report = { ...outcome, errors, snapshot, contact: config.contact, failOn: options.failOn };
+  const unmet = [...unmetDemands(options, run.results, snapshot)].map((message) => new InputError(message));
+  const errors = [...run.errors, ...unmet];
+  const report: Report = { ...run, errors, snapshot, contact: config.contact, failOn: options.failOn };
   process.exitCode = exitStatus(report);
   print(await WRITERS[options.output](report));
   // A report often goes to a file, and the log must still say why the run failed.

@@ -1,6 +1,6 @@
 import { execFile, type ExecFileException } from 'node:child_process';
-import { InputError } from '../errors.js';
-import { parseVersion } from '../kubeblocks/release.js';
+import { InputError } from '../util/errors.js';
+import { parseVersion } from '../util/version.js';
 
 const PATIENCE_SECONDS = 60;
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { InputError, messageOf } from '../errors.js';
-import { version } from '../package-files.js';
+import { InputError, messageOf } from '../util/errors.js';
+import { version } from '../util/package-files.js';
 import { auditCommand } from './audit.js';
 import { certsCommand } from './certs.js';
 import { checkCommand } from './check.js';

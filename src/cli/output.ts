@@ -1,4 +1,4 @@
-import { printable } from '../text/printable.js';
+import { printable } from '../util/printable.js';
 
 export function wantsColour(): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;

@@ -1,10 +1,11 @@
 import { loadConfig } from '../config/load.js';
-import { judge } from '../engine/judge.js';
-import { InputError } from '../errors.js';
-import type { Cluster } from '../kubeblocks/cluster.js';
+import { judge } from '../judge/judge.js';
+import type { Cluster } from '../kubeblocks/api/cluster.js';
 import { resultOf } from '../reports/report.js';
+import { RULE_IDS } from '../rules/index.js';
 import type { ClusterState } from '../state/cluster-state.js';
-import { nearest } from '../text/nearest.js';
+import { InputError } from '../util/errors.js';
+import { nearest } from '../util/nearest.js';
 import type { JudgingOptions } from './judging-options.js';
 import { finish, stateFor } from './judging.js';
 
@@ -37,7 +38,7 @@ function missing(name: string, names: string[], namespace?: string): InputError 
 
 export async function runAudit(names: string[], options: JudgingOptions): Promise<void> {
   if (!options.live && !options.state) throw new InputError('audit needs Clusters to judge: pass --live or --state.');
-  const config = await loadConfig(options.config);
+  const config = await loadConfig(options.config, RULE_IDS);
   const { namespace, kubeblocksVersion } = options;
   const namespaces = () => (namespace ? [namespace] : []);
   const { state, clusterSources } = await stateFor(options, config, { schemas: false, namespaces });

@@ -1,11 +1,11 @@
-import { setFlagsFromString } from 'node:v8';
 import { loadConfig } from '../config/load.js';
-import { InputError } from '../errors.js';
-import { judgeManifests, namespacesOf, type Circumstances } from '../manifests/judge-manifests.js';
-import { MANIFEST_FILE_BYTES } from '../manifests/limits.js';
-import { readDocuments } from '../manifests/read.js';
-import { STANDARD_INPUT } from '../manifests/text.js';
+import { MANIFEST_FILE_BYTES } from '../documents/limits.js';
+import { readDocuments } from '../documents/read.js';
+import { STANDARD_INPUT } from '../documents/text.js';
+import { RULE_IDS } from '../rules/index.js';
+import { InputError } from '../util/errors.js';
 import type { CheckOptions } from './check.js';
+import { judgeManifests, namespacesOf, type Circumstances } from './judge-manifests.js';
 import { finish, stateFor } from './judging.js';
 
 const NOTHING_TO_CHECK = 'found no KubeBlocks Cluster or OpsRequest to check. If that is expected, pass --allow-empty.';
@@ -22,9 +22,8 @@ export async function runCheck(paths: string[], options: CheckOptions): Promise<
   if ([paths, options.state ?? [], [options.config]].filter((given) => given.includes(STANDARD_INPUT)).length > 1) {
     throw new InputError('standard input (-) can give only one of the manifests, the state and the configuration.');
   }
-  // A run is over before inlined code repays the time that it takes to compile.
-  setFlagsFromString('--no-turbo-inlining');
-  const config = await loadConfig(options.config);
+
+  const config = await loadConfig(options.config, RULE_IDS);
   const versions = await versionsOf(options);
   const input = await readDocuments(paths, MANIFEST_FILE_BYTES);
   const { state, contextNamespace } = await stateFor(options, config, {
@@ -33,9 +32,8 @@ export async function runCheck(paths: string[], options: CheckOptions): Promise<
   });
 
   const namespace = options.namespace ?? contextNamespace;
-  const outcome = await judgeManifests(input.documents, state, config, { namespace, ...versions });
-  const errors = [...input.errors, ...outcome.errors];
-  if (outcome.results.length + errors.length === 0 && !options.allowEmpty)
-    errors.push(new InputError(NOTHING_TO_CHECK));
-  await finish({ ...outcome, errors }, state, config, options);
+  const run = await judgeManifests(input.documents, state, config, { namespace, ...versions });
+  const errors = [...input.errors, ...run.errors];
+  if (run.results.length + errors.length === 0 && !options.allowEmpty) errors.push(new InputError(NOTHING_TO_CHECK));
+  await finish({ ...run, errors }, state, config, options);
 }

@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { InputError } from '../errors.js';
-import type { Server } from '../webhook/server.js';
-import type { CertificateChoice } from '../webhook/sources.js';
+import { InputError } from '../util/errors.js';
+import type { Server } from '../server/server.js';
+import type { CertificateChoice } from '../server/sources.js';
 import { addClusterOptions } from './cluster-options.js';
 
 interface Flags {
@@ -84,11 +84,11 @@ async function serve(flags: Flags): Promise<void> {
   const running: { server?: Server } = {};
   stopOnSignals(() => running.server, flags.shutdownDelay);
   const [{ openConfig }, { keepHeapSmall }, { createLogger }, { startServer }, { sourcesOf }] = await Promise.all([
-    import('../webhook/config-file.js'),
-    import('../webhook/heap.js'),
-    import('../webhook/logger.js'),
-    import('../webhook/server.js'),
-    import('../webhook/sources.js'),
+    import('../server/config-file.js'),
+    import('../server/heap.js'),
+    import('../server/logger.js'),
+    import('../server/server.js'),
+    import('../server/sources.js'),
   ]);
   keepHeapSmall();
   const configFile = await openConfig(flags.config);

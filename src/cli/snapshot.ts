@@ -29,9 +29,10 @@ function addNamespace(name: string, earlier: string[] = []): string[] {
 
 async function printSnapshot(options: SnapshotOptions): Promise<void> {
   const { loadConfig } = await import('../config/load.js');
-  const { connect } = await import('../state/live/connection.js');
-  const { formatSnapshot, takeSnapshot } = await import('../state/snapshot.js');
-  const config = await loadConfig(options.config);
+  const { RULE_IDS } = await import('../rules/index.js');
+  const { connect } = await import('../kubernetes/client/connection.js');
+  const { formatSnapshot, takeSnapshot } = await import('../state/snapshot/snapshot.js');
+  const config = await loadConfig(options.config, RULE_IDS);
   const namespaces = options.allNamespaces ? undefined : (options.namespace ?? []);
   const { snapshot, warnings } = await takeSnapshot(await connect(options), config, namespaces);
   warnings.forEach(complain);

@@ -1,4 +1,4 @@
-import type { Taint } from '../kubernetes/objects.js';
+import type { Taint } from '../kubernetes/objects/core-kinds.js';
 import type { Engine } from './engines.js';
 
 export const POLICIES = [

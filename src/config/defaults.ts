@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { load } from 'js-yaml';
-import { isRecord } from '../kubernetes/shape.js';
-import { packageFile } from '../package-files.js';
+import { isRecord } from '../kubernetes/objects/shape.js';
+import { packageFile } from '../util/package-files.js';
 import type { Config } from './config.js';
 
 function merge(base: unknown, overlay: unknown): unknown {

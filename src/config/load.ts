@@ -1,9 +1,9 @@
-import { InputError } from '../errors.js';
-import { isRecord } from '../kubernetes/shape.js';
-import { parseDocuments, type Document } from '../manifests/documents.js';
-import { CONFIG_FILE_BYTES } from '../manifests/limits.js';
-import { stepsOf } from '../manifests/paths.js';
-import { readText } from '../manifests/text.js';
+import { parseDocuments, type Document } from '../documents/documents.js';
+import { CONFIG_FILE_BYTES } from '../documents/limits.js';
+import { readText } from '../documents/text.js';
+import { formatPath } from '../kubernetes/objects/field-path.js';
+import { isRecord } from '../kubernetes/objects/shape.js';
+import { InputError } from '../util/errors.js';
 import type { Config } from './config.js';
 import { overDefaults } from './defaults.js';
 
@@ -35,8 +35,8 @@ async function readOneDocument(path: string): Promise<Document> {
   return document;
 }
 
-/** The shipped policies, with the file at `path` checked and laid over them. */
-export async function loadConfig(path?: string): Promise<Config> {
+/** The shipped policies, with the file at `path` checked and laid over them. It may name only `ruleIds`. */
+export async function loadConfig(path: string | undefined, ruleIds: readonly string[]): Promise<Config> {
   if (path === undefined) return overDefaults();
   const document = await readOneDocument(path);
   const overlay = withoutNulls(document.value);
@@ -49,10 +49,10 @@ export async function loadConfig(path?: string): Promise<Config> {
   if (overlay.mode === false) overlay.mode = 'off';
 
   const { mistakesIn } = await import('./mistakes.js');
-  const [first, ...others] = mistakesIn(overlay)
+  const [first, ...others] = mistakesIn(overlay, ruleIds)
     .map(
       ({ path: at, message, fix }) =>
-        new InputError(`${at} ${message} Fix: ${fix}`, path, document.lineOf(stepsOf(at))),
+        new InputError(`${formatPath(at)} ${message} Fix: ${fix}`, path, document.lineOf(at)),
     )
     .sort((a, b) => (a.line ?? 0) - (b.line ?? 0))
     .slice(0, MOST_MISTAKES);

@@ -1,15 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { Ajv, type ErrorObject, type SchemaObject, type ValidateFunction } from 'ajv';
-import { childPath, type ShapeProblem } from '../kubernetes/shape.js';
-import { keyOf, wordingOf, worthTelling } from '../manifests/schema-problems.js';
-import { packageFile } from '../package-files.js';
-import { RULES } from '../rules/index.js';
-import { nearestRule } from '../rules/nearest-rule.js';
-import { nearest } from '../text/nearest.js';
-import { listed } from '../text/phrases.js';
-import { matchesWildcard } from '../text/wildcard.js';
+import { keyOf, wordingOf, worthTelling } from '../documents/schema-problems.js';
+import { at, type FieldPath } from '../kubernetes/objects/field-path.js';
+import type { ShapeProblem } from '../kubernetes/objects/shape.js';
+import { nearest } from '../util/nearest.js';
+import { packageFile } from '../util/package-files.js';
+import { listed } from '../util/phrases.js';
+import { matchesWildcard } from '../util/wildcard.js';
 import { POLICIES, type Config } from './config.js';
 import { overDefaults } from './defaults.js';
+import { nearestRule } from './nearest-rule.js';
 
 let validator: ValidateFunction | undefined;
 
@@ -26,37 +26,40 @@ function compile(): ValidateFunction {
   return ajv.addSchema(schema('engines.schema.json')).compile(schema('config.schema.json'));
 }
 
-function pathOf(error: ErrorObject, config: unknown): string {
+function pathOf(error: ErrorObject, config: unknown): FieldPath {
   const keys = error.instancePath.split('/').slice(1);
-  let [path, value] = ['', config];
+  let path: FieldPath = [];
+  let value = config;
   for (const key of [...keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~')), keyOf(error)]) {
     if (key === undefined) break;
-    path = childPath(path, Array.isArray(value) ? Number(key) : key);
+    path = at(path, Array.isArray(value) ? Number(key) : key);
     value = (value as Record<string, unknown>)[key];
   }
   return path;
 }
 
-function unknownRule(path: string, written: string): ShapeProblem {
+function unknownRule(path: FieldPath, written: string, ids: readonly string[]): ShapeProblem {
   const policy = /\/[^*]/.test(written) ? undefined : nearest(written.replace('/*', ''), POLICIES);
   const fix =
-    policy && path.startsWith('rules')
+    policy && path[0] === 'rules'
       ? `set ${policy} under "policies" instead.`
-      : `write ${policy ?? nearestRule(written)}, or another id that "kbguard explain" lists.`;
+      : `write ${policy ?? nearestRule(written, ids)}, or another id that "kbguard explain" lists.`;
   return { path, message: `names no rule: "${written}".`, fix };
 }
 
-function* unknownRules({ rules, exceptions, skipAnnotation }: Config): Generator<ShapeProblem> {
-  const ids: string[] = RULES.map(({ id }) => id);
-  for (const id of Object.keys(rules)) if (!ids.includes(id)) yield unknownRule(childPath('rules', id), id);
+function* unknownRules({ rules, exceptions, skipAnnotation }: Config, ids: readonly string[]): Generator<ShapeProblem> {
+  for (const id of Object.keys(rules)) if (!ids.includes(id)) yield unknownRule(['rules', id], id, ids);
 
   // These lists also take a policy's name, and patterns.
-  const lists = exceptions.map(({ rules = [] }, index): [string, string[]] => [`exceptions[${index}].rules`, rules]);
-  lists.push(['skipAnnotation.forbiddenRules', skipAnnotation.forbiddenRules]);
+  const lists = exceptions.map(({ rules = [] }, index): [FieldPath, string[]] => [
+    ['exceptions', index, 'rules'],
+    rules,
+  ]);
+  lists.push([['skipAnnotation', 'forbiddenRules'], skipAnnotation.forbiddenRules]);
   for (const [path, patterns] of lists) {
     for (const [index, pattern] of patterns.entries()) {
       const covers = (id: string) => matchesWildcard(pattern, id) || id.startsWith(`${pattern}/`);
-      if (!ids.some(covers)) yield unknownRule(childPath(path, index), pattern);
+      if (!ids.some(covers)) yield unknownRule(at(path, index), pattern, ids);
     }
   }
 }
@@ -68,18 +71,18 @@ function* impossibleDates({ exceptions }: Config): Generator<ShapeProblem> {
     const day = expires.slice(0, 10);
     if (!Number.isNaN(Date.parse(expires)) && new Date(day).toISOString().startsWith(day)) continue;
     const fix = 'write year, month and day, such as 2026-01-31.';
-    yield { path: `exceptions[${index}].expires`, message: `is not in the calendar: "${expires}".`, fix };
+    yield { path: ['exceptions', index, 'expires'], message: `is not in the calendar: "${expires}".`, fix };
   }
 }
 
 /** A file may change one field of a shipped entry, but an entry of its own must be whole. */
-function* partialEntries(path: string, entries: Record<string, object>, shipped: object, required: string[]) {
+function* partialEntries(path: FieldPath, entries: Record<string, object>, shipped: object, required: string[]) {
   for (const [key, entry] of Object.entries(entries)) {
     const missing = required.filter((field) => !(field in entry));
     if (missing.length === 0) continue;
     const meant = nearest(key, Object.keys(shipped));
     yield {
-      path: childPath(path, key),
+      path: at(path, key),
       message: `is not a shipped entry, so it needs ${listed(missing)}.`,
       fix: meant ? `rename it to ${meant} to change that entry, or add what it lacks.` : 'add what it lacks.',
     };
@@ -87,7 +90,7 @@ function* partialEntries(path: string, entries: Record<string, object>, shipped:
 }
 
 /** Checks a user's file as it is written, and then the configuration that it makes with the defaults. */
-export function mistakesIn(overlay: unknown): ShapeProblem[] {
+export function mistakesIn(overlay: unknown, ruleIds: readonly string[]): ShapeProblem[] {
   validator ??= compile();
   if (!validator(overlay)) {
     return worthTelling(validator.errors ?? []).map((error) => ({ path: pathOf(error, overlay), ...wordingOf(error) }));
@@ -95,9 +98,9 @@ export function mistakesIn(overlay: unknown): ShapeProblem[] {
   const [shipped, config] = [overDefaults(), overDefaults(overlay)];
   const { sizeRanges } = config.storage;
   return [
-    ...partialEntries('engines', config.engines, shipped.engines, ['definitions']),
-    ...partialEntries('storage.sizeRanges', sizeRanges, shipped.storage.sizeRanges, ['title', 'provisioners']),
-    ...unknownRules(config),
+    ...partialEntries(['engines'], config.engines, shipped.engines, ['definitions']),
+    ...partialEntries(['storage', 'sizeRanges'], sizeRanges, shipped.storage.sizeRanges, ['title', 'provisioners']),
+    ...unknownRules(config, ruleIds),
     ...impossibleDates(config),
   ];
 }

@@ -1,5 +1,5 @@
 // Why an attempt got stuck, as counts of nodes by reason.
-import type { Host } from './cluster/nodes.js';
+import type { NodeInfo } from './cluster/nodes.js';
 import { NOWHERE, type Partition } from './cluster/partition.js';
 import { ReasonCounts, type Tally } from './reason-counts.js';
 import type { Cause, Reason } from './reason.js';
@@ -35,24 +35,24 @@ export interface Explanation {
 }
 
 /** Splits a row's nodes on an empty board into those that can take its first pod, or may later, and the rest. */
-function openHosts(row: Row, closed?: ReasonCounts): Host[] {
-  const lasting = { ...row, checks: row.checks.filter(({ relents }) => !relents) };
-  return row.hosts.filter((host) => {
-    const reason = rejection(lasting, host);
-    if (reason) closed?.add(host, reason);
+function openHosts(row: Row, closed?: ReasonCounts): NodeInfo[] {
+  const lasting = { ...row, checks: row.checks.filter(({ mayPassLater }) => !mayPassLater) };
+  return row.nodeInfos.filter((node) => {
+    const reason = rejection(lasting, node);
+    if (reason) closed?.add(node, reason);
     return !reason;
   });
 }
 
 /** What the row's anti-affinity asks of the nodes that can take it. The board must be empty. */
-export function separationsOf(row: Row, { rows }: Board, open?: readonly Host[]): Separation[] {
+export function separationsOf(row: Row, { rows }: Board, open?: readonly NodeInfo[]): Separation[] {
   return row.checks.flatMap((check) => {
     if (!check.repels || !check.perDomain) return [];
     const { topology, topologyKey } = check.repels;
     const seen = new Uint8Array(topology.size);
     let [domains, unlabelled] = [0, 0];
-    for (const host of (open ??= openHosts(row))) {
-      const domain = topology.of(host);
+    for (const node of (open ??= openHosts(row))) {
+      const domain = topology.of(node);
       if (domain === NOWHERE) unlabelled++;
       else if (!seen[domain]) domains += seen[domain] = 1;
     }
@@ -74,12 +74,12 @@ const TELLING: Cause[] = [
 ];
 
 /** Counts why the open nodes reject the next pod, and returns the most telling reason. */
-function mostTelling(row: Row, open: readonly Host[], counts: ReasonCounts): Reason | undefined {
+function mostTelling(row: Row, open: readonly NodeInfo[], counts: ReasonCounts): Reason | undefined {
   let telling: Reason | undefined;
-  for (const host of open) {
-    const reason = rejection(row, host);
+  for (const node of open) {
+    const reason = rejection(row, node);
     if (!reason) continue;
-    counts.add(host, reason);
+    counts.add(node, reason);
     if (reason === telling) continue;
     if (!telling || TELLING.indexOf(reason.cause) > TELLING.indexOf(telling.cause)) telling = reason;
   }
@@ -90,7 +90,7 @@ function mostTelling(row: Row, open: readonly Host[], counts: ReasonCounts): Rea
 export function explain(board: Board): Explanation {
   const stuck = board.rows.filter(({ left }) => left > 0);
   // A batch that waits for another's pods is stuck only because that one is.
-  const row = (stuck.find(({ checks }) => !checks.some(({ relents }) => relents)) ?? stuck[0]) as Row;
+  const row = (stuck.find(({ checks }) => !checks.some(({ mayPassLater }) => mayPassLater)) ?? stuck[0]) as Row;
   const moves = [...board.moves];
   const [gated, unfit, filled] = [row.rejected, new ReasonCounts(), new ReasonCounts()];
   board.reset();

@@ -1,6 +1,7 @@
-import { BoundedCache } from '../bounded-cache.js';
-import type { Taint } from '../kubernetes/objects.js';
-import { matchesWildcard } from '../text/wildcard.js';
+import { LRUCache } from 'lru-cache';
+import type { Taint } from '../kubernetes/objects/core-kinds.js';
+import { memo } from '../util/memo.js';
+import { matchesWildcard } from '../util/wildcard.js';
 
 /** Which taints go away by themselves. */
 export interface Ideal {
@@ -16,9 +17,9 @@ let made = 0;
 export function idealOf(patterns: readonly string[]): Ideal {
   let ideal = ideals.get(patterns);
   if (!ideal) {
-    const answers = new BoundedCache<boolean>(256);
+    const answers = new LRUCache<string, boolean>({ max: 256 });
     const matches = (key: string) => patterns.some((pattern) => matchesWildcard(pattern, key));
-    ideals.set(patterns, (ideal = { id: made++, isTransient: ({ key }) => answers.get(key, matches) }));
+    ideals.set(patterns, (ideal = { id: made++, isTransient: ({ key }) => memo(answers, key, matches) }));
   }
   return ideal;
 }

@@ -1,11 +1,11 @@
 // Which pods a pod affinity term or a spread constraint selects.
-import type { Pod } from '../kubernetes/objects.js';
-import type { PodAffinityTerm, Requirement } from '../kubernetes/pod-spec.js';
+import type { Pod } from '../kubernetes/objects/core-kinds.js';
+import type { PodAffinityTerm, Requirement } from '../kubernetes/objects/pod-spec.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { MultiMap } from './cluster/multi-map.js';
 import { INSTANCE_KEY } from './cluster/pod-index.js';
-import type { Residents } from './cluster/residents.js';
-import { memo } from './memo.js';
+import type { AssignedPods } from './cluster/assigned-pods.js';
+import { memo } from '../util/memo.js';
 import type { Batch, Problem } from './problem.js';
 import { labelOf, requirementsOf, satisfiesAll, type Labels } from './selectors.js';
 
@@ -56,10 +56,10 @@ export class PodTerm {
     return satisfiesAll(labels, this.requirements) && this.covers(namespace, state);
   }
 
-  among(residents: Residents, state: ClusterState): Pod[] {
+  among(assigned: AssignedPods, state: ClusterState): Pod[] {
     const [only, another] = this.#namespaces;
-    if (!another && !this.#namespaceRequirements) return residents.matching(this.requirements, only);
-    return residents.matching(this.requirements).filter(({ metadata }) => this.covers(metadata.namespace ?? '', state));
+    if (!another && !this.#namespaceRequirements) return assigned.matching(this.requirements, only);
+    return assigned.matching(this.requirements).filter(({ metadata }) => this.covers(metadata.namespace ?? '', state));
   }
 
   /** Whether the state shows every pod that it could select. */

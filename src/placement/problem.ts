@@ -1,10 +1,10 @@
 // The question that placement answers: can these pods all be placed in this world?
-import type { ClaimSpec, PersistentVolume, StorageClass } from '../kubernetes/objects.js';
-import type { Amounts } from '../kubernetes/pod-defaults.js';
-import type { PodSpec } from '../kubernetes/pod-spec.js';
+import type { ClaimSpec, PersistentVolume, StorageClass } from '../kubernetes/objects/core-kinds.js';
+import type { Amounts } from '../kubernetes/objects/pod-defaults.js';
+import type { PodSpec } from '../kubernetes/objects/pod-spec.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import type { NodeTable } from './cluster/nodes.js';
-import type { Residents } from './cluster/residents.js';
+import type { AssignedPods } from './cluster/assigned-pods.js';
 import type { Ideal } from './ideal.js';
 import type { Labels } from './selectors.js';
 
@@ -50,9 +50,9 @@ export interface World {
   state: ClusterState;
   nodes: NodeTable;
   /** The pods that hold their place. */
-  residents: Residents;
-  /** The pods of other owners that run now, whether or not they are residents. */
-  strangers: Residents;
+  assigned: AssignedPods;
+  /** The pods of other owners that run now, whether or not they are in `assigned`. */
+  foreign: AssignedPods;
   /**
    * Set for the best that these nodes can become: uncordoned, rid of the taints that it names, and with any pod or
    * volume that may still arrive. What fits now also fits there, so what does not fit there never will.

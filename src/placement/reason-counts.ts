@@ -1,5 +1,5 @@
-import type { Host } from './cluster/nodes.js';
-import { memo } from './memo.js';
+import type { NodeInfo } from './cluster/nodes.js';
+import { memo } from '../util/memo.js';
 import type { Reason } from './reason.js';
 
 export interface Tally {
@@ -14,8 +14,8 @@ export class ReasonCounts {
   readonly #tallies = new Map<string, Tally>();
   #last: Tally | undefined;
 
-  add(host: Host, reason: Reason): void {
-    if (host.pool) return void this.pools.set(host.pool.name, reason);
+  add(node: NodeInfo, reason: Reason): void {
+    if (node.pool) return void this.pools.set(node.pool.name, reason);
     if (this.#last?.reason !== reason) this.#last = tallyFor(this.#tallies, reason);
     this.#last.nodes++;
   }

@@ -1,4 +1,4 @@
-import type { Taint } from '../kubernetes/objects.js';
+import type { Taint } from '../kubernetes/objects/core-kinds.js';
 
 /** What keeps pods off nodes. */
 export const CAUSES = [

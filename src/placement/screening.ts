@@ -1,5 +1,5 @@
 // The nodes that a template may use at all, before any pod is counted.
-import type { Host } from './cluster/nodes.js';
+import type { NodeInfo } from './cluster/nodes.js';
 import { confinementOf } from './filters/bound-volumes.js';
 import { NODE_FILTERS } from './filters/index.js';
 import type { Template, World } from './problem.js';
@@ -7,27 +7,27 @@ import { ReasonCounts } from './reason-counts.js';
 
 export interface Screening {
   /** In the table's order. */
-  hosts: readonly Host[];
+  nodeInfos: readonly NodeInfo[];
   /** Why the others are out. */
   rejected: ReasonCounts;
 }
 
 function runFilters(template: Template, world: World): Screening {
   const rejected = new ReasonCounts();
-  let { hosts } = world.nodes;
+  let { nodeInfos } = world.nodes;
   for (const filter of NODE_FILTERS) {
     const gate = filter(template, world);
     if (!gate) continue;
     const { classes } = gate;
-    const byClass = hosts.length > classes.size ? classes.samples.map((host) => gate.reject(host)) : undefined;
+    const byClass = nodeInfos.length > classes.size ? classes.samples.map((node) => gate.reject(node)) : undefined;
     if (byClass?.every((reason) => !reason)) continue;
-    hosts = hosts.filter((host) => {
-      const reason = byClass ? byClass[classes.of(host)] : gate.reject(host);
-      if (reason) rejected.add(host, reason);
+    nodeInfos = nodeInfos.filter((node) => {
+      const reason = byClass ? byClass[classes.of(node)] : gate.reject(node);
+      if (reason) rejected.add(node, reason);
       return !reason;
     });
   }
-  return { hosts, rejected };
+  return { nodeInfos, rejected };
 }
 
 /** The answer depends on the nodes alone, so it is one of the table's views. */

@@ -1,5 +1,5 @@
-import type { Taint } from '../kubernetes/objects.js';
-import type { LabelSelector, NodeSelector, Requirement, Toleration } from '../kubernetes/pod-spec.js';
+import type { Taint } from '../kubernetes/objects/core-kinds.js';
+import type { LabelSelector, NodeSelector, Requirement, Toleration } from '../kubernetes/objects/pod-spec.js';
 
 export type Labels = Readonly<Record<string, string>>;
 

@@ -7,7 +7,7 @@ import { attachLimits, attachmentIndex, capacityIndex, freeVolumes } from './clu
 export function warmPlacement(state: ClusterState): void {
   const nodes = state.derive(nodeTable);
   const pods = state.index(podIndex);
-  for (const { name } of nodes.hosts) pods.load(name);
+  for (const { name } of nodes.nodeInfos) pods.load(name);
   for (const key of [HOSTNAME_KEY, ZONE_KEY]) nodes.topology(key);
   for (const resource of ['cpu', 'memory', 'pods']) nodes.allocatable(resource);
   freeVolumes(state);

@@ -1,15 +1,15 @@
 import picocolors from 'picocolors';
-import { InputError } from '../errors.js';
-import { RULES } from '../rules/index.js';
-import type { Rule } from '../rules/rule.js';
-import { nearestRule } from '../rules/nearest-rule.js';
+import { nearestRule } from '../config/nearest-rule.js';
+import { RULE_IDS, RULES } from '../rules/index.js';
+import type { AnyRule } from '../rules/rule.js';
+import { InputError } from '../util/errors.js';
 import { ruleDoc } from './rule-docs.js';
 
 const EXAMPLE_TITLES = { state: 'With this in the cluster:', failing: 'This is flagged:', passing: 'This passes:' };
 
 const indented = (text: string) => text.trimEnd().replace(/^(?=.)/gm, '    ');
 
-function listOf(rules: readonly Rule[]): string {
+function listOf(rules: readonly AnyRule[]): string {
   const width = Math.max(...rules.map(({ id }) => id.length));
   const rows = rules.map(({ id, action }) => `${id.padEnd(width)}  ${action}  ${ruleDoc(id)?.summary ?? ''}`);
   return [...rows.sort(), '', 'More about one, and how to waive it: kbguard explain RULE'].join('\n');
@@ -25,7 +25,7 @@ function waysToWaive(id: string): [string, string][] {
   ];
 }
 
-function pageOf({ id, action }: Rule, bold: (text: string) => string): string {
+function pageOf({ id, action }: AnyRule, bold: (text: string) => string): string {
   const { prose = '', examples = {} } = ruleDoc(id) ?? {};
   const shown = Object.entries(EXAMPLE_TITLES).flatMap(([name, title]): [string, string][] =>
     examples[name] ? [[title, examples[name]]] : [],
@@ -44,6 +44,6 @@ export function explanation(written: string | undefined, colour = false): string
   const policy = RULES.filter(({ id }) => id.startsWith(`${wanted}/`));
   if (policy.length > 0) return listOf(policy);
   throw new InputError(
-    `there is no rule "${written}". Did you mean ${nearestRule(wanted)}? "kbguard explain" lists them all.`,
+    `there is no rule "${written}". Did you mean ${nearestRule(wanted, RULE_IDS)}? "kbguard explain" lists them all.`,
   );
 }

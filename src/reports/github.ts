@@ -1,4 +1,4 @@
-import { printable } from '../text/printable.js';
+import { printable } from '../util/printable.js';
 import { detailOf, type Report } from './report.js';
 import { repositoryPath } from './repository-path.js';
 import { caveatsOf, totalsOf } from './summary.js';

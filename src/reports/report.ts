@@ -1,11 +1,10 @@
-import type { JudgedFinding, Verdict } from '../engine/verdict.js';
-import type { InputError } from '../errors.js';
-import type { Document } from '../manifests/documents.js';
-import { stepsOf } from '../manifests/paths.js';
-import { STANDARD_INPUT } from '../manifests/text.js';
+import type { Document } from '../documents/documents.js';
+import { STANDARD_INPUT } from '../documents/text.js';
+import type { JudgedFinding, Verdict } from '../judge/verdict.js';
 import type { RuleId } from '../rules/rule.js';
+import type { InputError } from '../util/errors.js';
 
-export interface PlacedFinding extends JudgedFinding {
+export interface PlacedFinding extends Omit<JudgedFinding, 'field' | 'edits'> {
   line?: number;
   /** Where the text of that line starts, and one past where it ends. Only SARIF asks, and JSON leaves it out. */
   columns?: () => [number, number];
@@ -19,7 +18,7 @@ export interface Result extends Pick<Verdict, 'kind' | 'namespace' | 'name' | 'a
 }
 
 /** What a run of `check` or `audit` found. */
-export interface Outcome {
+export interface RunResults {
   results: Result[];
   errors: InputError[];
   /** Documents of other kinds. */
@@ -29,7 +28,7 @@ export interface Outcome {
 }
 
 /** Every output format is made from this alone. */
-export interface Report extends Outcome {
+export interface Report extends RunResults {
   snapshot?: { takenAt: string; ageSeconds: number };
   contact?: string;
   /** The least action that fails the run. */
@@ -47,16 +46,17 @@ export function resultOf({ kind, namespace, name, allowed, findings, skipped }: 
     namespace,
     name,
     allowed,
-    findings: findings.map(({ rule, action, path, ...rest }) => {
+    findings: findings.map(({ rule, action, path, field, message, fix, suggestion, waived }) => {
+      const rest = { message, fix, ...(suggestion && { suggestion }), ...(waived && { waived }) };
       if (!source) return { rule, action, path, ...rest };
-      const line = source.lineOf(stepsOf(path));
+      const line = source.lineOf(field);
       return { rule, action, path, line, columns: () => columnsOf(source.textOf(line)), ...rest };
     }),
     skipped: skipped.map(({ rule, reason }) => ({ rule, reason })),
   };
 }
 
-export function fails({ action }: JudgedFinding, failOn: Report['failOn']): boolean {
+export function fails({ action }: Pick<JudgedFinding, 'action'>, failOn: Report['failOn']): boolean {
   return failOn !== 'never' && (action === 'deny' || action === failOn);
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { STANDARD_INPUT } from '../manifests/text.js';
+import { STANDARD_INPUT } from '../documents/text.js';
 
 function repositoryRoot(): string {
   const start = process.cwd();

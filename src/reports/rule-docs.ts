@@ -1,6 +1,6 @@
 // A rule's text lives only in docs/rules/<policy>.md, in a section headed by its id.
 import { existsSync, readFileSync } from 'node:fs';
-import { packageFile } from '../package-files.js';
+import { packageFile } from '../util/package-files.js';
 
 export interface RuleDoc {
   id: string;

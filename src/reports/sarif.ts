@@ -1,5 +1,5 @@
-import { version } from '../package-files.js';
-import { printable } from '../text/printable.js';
+import { version } from '../util/package-files.js';
+import { printable } from '../util/printable.js';
 import { toJson } from './json.js';
 import { detailOf, titleOf, type PlacedFinding, type Report, type Result } from './report.js';
 import { repositoryPath } from './repository-path.js';

@@ -1,5 +1,5 @@
-import { spokenDuration } from '../text/duration.js';
-import { counted, listed } from '../text/phrases.js';
+import { spokenDuration } from '../util/duration.js';
+import { counted, listed } from '../util/phrases.js';
 import type { Report, Result } from './report.js';
 
 export function countsOf({ results }: Report): { checked: number; denied: number; warned: number; waived: number } {

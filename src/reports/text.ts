@@ -1,5 +1,5 @@
 import picocolors from 'picocolors';
-import { printable } from '../text/printable.js';
+import { printable } from '../util/printable.js';
 import { placeOf, titleOf, type Report, type Result } from './report.js';
 import { caveatsOf, totalsOf } from './summary.js';
 

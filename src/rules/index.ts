@@ -4,13 +4,13 @@ import { manifestRules } from './manifest/index.js';
 import { memoryRules } from './memory/index.js';
 import { quotaRules } from './quota/index.js';
 import { referenceRules } from './reference/index.js';
+import type { AnyRule } from './rule.js';
 import { schedulingRules } from './scheduling/index.js';
 import { storageRules } from './storage/index.js';
 import { versionRules } from './version/index.js';
-import type { Rule } from './rule.js';
 
 /** Every rule, in the order of its findings: first what stops the operator, then what stops the pods. */
-export const RULES: readonly Rule[] = [
+export const RULES: readonly AnyRule[] = [
   ...manifestRules,
   ...versionRules,
   ...definitionRules,
@@ -21,3 +21,5 @@ export const RULES: readonly Rule[] = [
   ...engineRules,
   ...memoryRules,
 ];
+
+export const RULE_IDS: readonly string[] = RULES.map(({ id }) => id);

@@ -1,97 +1,96 @@
-import type { Config, Policy } from '../config/config.js';
-import type { Stray } from '../kubeblocks/cluster-draft.js';
-import type { Plan } from '../kubeblocks/plan.js';
-import type { ShapeProblem } from '../kubernetes/shape.js';
-import type { ClusterState } from '../state/cluster-state.js';
-import type { Scope } from '../state/coverage.js';
-import type { Kind } from '../state/kinds.js';
+// The contract between a rule and the judge. A rule does no I/O. Its text for users is its section in docs/rules/.
+import type { Evidence, Facts, Operation } from '../analysis/facts.js';
+import type { Policy } from '../config/config.js';
+import type { Cluster } from '../kubeblocks/api/cluster.js';
+import type { OpsRequest } from '../kubeblocks/api/ops-request.js';
+import type { Behaviour } from '../kubeblocks/releases/behaviours.js';
+import type { FieldPath } from '../kubernetes/objects/field-path.js';
+import type { ShapeProblem } from '../kubernetes/objects/shape.js';
+import type { FieldMapping, Stray } from '../plan/operations/cluster-draft.js';
+import type { Owner } from '../plan/operator/owner.js';
+import type { Plan } from '../plan/plan.js';
+import type { Severity } from '../util/severity.js';
+import type { Fix } from './fix.js';
 
 export type RuleId = `${Policy}/${string}`;
 
-/** What a rule reports. Whether it denies is the engine's decision. */
+export type JudgedKind = 'Cluster' | 'OpsRequest';
+
+/** What a rule reports. Whether it denies is the judge's decision. */
 export interface Finding {
   /** With the rule, these two are the finding's key across an update: names, never an index or a changing number. */
   component?: string;
   subject?: string;
   /** The manifest field to look at. It need not be written there. */
-  path: string;
+  path: FieldPath;
   /** Whole sentences, on one line, with the facts and their numbers. */
   message: string;
-  /** Follows "Fix: ", so it starts in lower case. */
-  fix: string;
-  /** How far off it is, such as pods unplaced or bytes short. An update that raises it makes the fault worse. */
-  excess?: number;
+  fix: Fix;
+  /** An update that raises it makes the fault worse. */
+  severity?: Severity;
   /** Not proven, or it may pass: this warns at most, whatever the configuration says. */
   doubt?: boolean;
+  /** It holds only on releases with this behaviour. The judge drops it on the others, and doubts it when unsure. */
+  restsOn?: Behaviour;
   /** The API server would refuse the object in any case, so no kind of update excuses this. */
   refusedAnyway?: boolean;
-  /** The number that the fix proposes, as data. */
-  suggestion?: { path: string; value: number | string };
 }
 
-/** Ends a part of a fix that an OpsRequest has no field for. */
-export const IN_THE_CLUSTER = 'in the Cluster';
-
-export interface OpsFacts {
-  apiVersion: string;
-  /** The name of its Cluster, if that was not found. */
-  unknownCluster?: string;
+export interface RequestFacts {
+  ops: OpsRequest;
+  clusterName: string;
+  /** The Cluster that it would act on, if that was found. */
+  cluster?: Cluster;
   strays: Stray[];
-  /** Whether the request sets this field of the Cluster. */
-  sets(path: string): boolean;
+  /** Which of its fields set which of the Cluster's. */
+  mappings: FieldMapping[];
 }
 
-export interface RuleContext {
-  plan: Plan;
-  /** The stored Cluster's plan; absent on create. It is `plan` itself when the stored Cluster is being judged. */
-  previous?: Plan;
-  operation: 'create' | 'update' | 'audit';
-  state: ClusterState;
-  config: Config;
+/** What is known of the object itself, whether or not there is a plan. */
+export interface ObjectFacts extends Omit<Facts, 'plan'> {
+  kind: JudgedKind;
+  apiVersion: string;
+  namespace: string;
+  owner: Owner;
+  /** Absent for an OpsRequest whose Cluster is not known. */
+  plan?: Plan;
   /** The kbcli to judge, if one was stated and it is new. */
   kbcliVersion?: string;
-  /** Set when `plan` is of the Cluster that an OpsRequest would produce. */
-  opsRequest?: OpsFacts;
+  /** Set for an OpsRequest. `plan` is then of the Cluster that it would produce. */
+  request?: RequestFacts;
   /** What the CRD's schema, or kbguard's own reading, says is malformed. */
   schemaProblems: ShapeProblem[];
-  /** Whether absence within `scope` is a fact. If it is not, the rule is noted as skipped. */
-  needs(kind: Kind, scope?: Scope): boolean;
-  /** For kinds that are assumed empty when unknown: false, and noted as skipped, only if one is stale or forbidden. */
-  trusts(...kinds: Kind[]): boolean;
-  /** Notes that the rule, or a part of it, could not be checked. */
-  skip(reason: string): void;
 }
 
-/** A rule does no I/O. Its text for users is its section in docs/rules/. */
-export interface Rule {
+export type ObjectContext = ObjectFacts & Evidence;
+export type RuleContext = ObjectContext & Facts;
+
+interface Declaration {
   id: RuleId;
   /** What its findings do unless the configuration says otherwise. */
   action: 'deny' | 'warn';
-  /**
-   * By default a rule judges the plan, and runs only when there is a sound one that changed. `request` rules judge the
-   * object as sent and always run. The `size` rule also runs when the Cluster is too large to plan.
-   */
-  judges?: 'request' | 'size';
+  /** The kinds and operations that it judges; by default, all. */
+  kinds?: JudgedKind[];
+  operations?: Operation[];
+  /** As a finding's, for all of them. */
+  restsOn?: Behaviour;
   /** Rules that name different causes of one fault share a family, so that a new cause is not a new fault. */
   family?: string;
   /** The first snapshot revision that keeps the fields it reads. */
   revision?: number;
+}
+
+/** Judges the plan, and runs only when there is a sound one that changed. */
+export interface Rule extends Declaration {
+  /** With `size`, it also runs when the Cluster is too large to plan. */
+  reads?: 'plan' | 'size';
   check(context: RuleContext): Iterable<Finding>;
 }
 
-/** Shares one computation among the rules that judge a plan. Call `needs` in each rule, not in here. */
-export function perPlan<T, Context extends { plan: Plan } = RuleContext>(
-  compute: (context: Context) => T,
-): (context: Context) => T {
-  // A review has at most two plans and runs to its end at once. A WeakMap would cost more than most rules do.
-  let last: { plan: Plan; result: T } | undefined;
-  let earlier: typeof last;
-  return (context) => {
-    const { plan } = context;
-    if (last?.plan === plan) return last.result;
-    if (earlier?.plan === plan) return earlier.result;
-    const result = compute(context);
-    [earlier, last] = [last, { plan, result }];
-    return result;
-  };
+/** Judges the object as it was sent, and points at its own fields. It needs no plan, and has no old faults. */
+export interface ObjectRule extends Declaration {
+  reads: 'object';
+  check(context: ObjectContext): Iterable<Finding>;
 }
+
+export type AnyRule = Rule | ObjectRule;

@@ -1,10 +1,10 @@
-import type { Cluster } from '../kubeblocks/cluster.js';
-import { sameData } from '../same-data.js';
+import type { Cluster } from '../kubeblocks/api/cluster.js';
+import { deepEqual } from 'fast-equals';
 import { Coverage, isFailure, type Failure, type Knowledge, type Scope } from './coverage.js';
 import { KINDS, type Kind, type ObjectOf } from './kinds.js';
 
 /** Rises whenever snapshots keep more fields. */
-export const SNAPSHOT_REVISION = 1;
+export const SNAPSHOT_REVISION = 2;
 
 /** A view of a busy kind. It is built on first use and then kept up object by object. */
 export interface Index<K extends Kind, View> {
@@ -24,7 +24,7 @@ interface Stored {
   metadata: { name: string; namespace?: string };
 }
 
-interface Store {
+interface KindStore {
   /** By namespace (empty for cluster-scoped kinds), then by name. */
   objects: Map<string, Map<string, Stored>>;
   indexes: Map<Index<Kind, unknown>, unknown>;
@@ -44,7 +44,7 @@ export class ClusterState {
   kubernetesVersion?: string;
 
   readonly #coverage = new Coverage();
-  readonly #stores = new Map<Kind, Store>();
+  readonly #stores = new Map<Kind, KindStore>();
   readonly #derived = new Map<Derivation<unknown>, { changes: number; view: unknown }>();
   readonly #arriving = new Map<string, Cluster>();
 
@@ -99,7 +99,7 @@ export class ClusterState {
     if (!group) store.objects.set(namespace, (group = new Map<string, Stored>()));
     const before = group.get(metadata.name) as ObjectOf<K> | undefined;
     // Most watch events change only fields that were trimmed away, and must not cost a rebuilt view.
-    if (before && sameData(before, object)) return before;
+    if (before && deepEqual(before, object)) return before;
     group.set(metadata.name, object);
     store.changes++;
     for (const [index, view] of store.indexes) {
@@ -155,7 +155,7 @@ export class ClusterState {
     return this.#coverage.failure(kind) !== undefined && isFailure(this.#coverage.of(kind, { namespace, name }));
   }
 
-  #store(kind: Kind): Store {
+  #store(kind: Kind): KindStore {
     let store = this.#stores.get(kind);
     if (!store) this.#stores.set(kind, (store = { objects: new Map(), indexes: new Map(), changes: 0 }));
     return store;

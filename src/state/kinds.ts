@@ -1,7 +1,8 @@
-import { cluster } from '../kubeblocks/cluster.js';
-import * as definitions from '../kubeblocks/definitions.js';
-import * as core from '../kubernetes/objects.js';
-import type { Of, Shape } from '../kubernetes/shape.js';
+import { cluster } from '../kubeblocks/api/cluster.js';
+import * as definitions from '../kubeblocks/api/definitions.js';
+import { groupOf } from '../kubernetes/objects/api-version.js';
+import * as core from '../kubernetes/objects/core-kinds.js';
+import type { Of, Shape } from '../kubernetes/objects/shape.js';
 
 export interface KindInfo<T = unknown> {
   /** Empty for the core group. */
@@ -69,10 +70,6 @@ export type ObjectOf<K extends Kind> = Of<(typeof KINDS)[K]['shape']>;
 
 export function isKind(name: string): name is Kind {
   return Object.hasOwn(KINDS, name);
-}
-
-export function groupOf(apiVersion: string): string {
-  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 }
 
 /** The kind of an object, if rules read it. The group counts, since other projects have a `Cluster` too. */

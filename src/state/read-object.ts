@@ -1,4 +1,4 @@
-import { read, type Shape, type ShapeProblem } from '../kubernetes/shape.js';
+import { read, type Shape, type ShapeProblem } from '../kubernetes/objects/shape.js';
 import { KINDS, type Kind, type ObjectOf } from './kinds.js';
 
 /** Trims an object of a known kind to the fields that rules read. */

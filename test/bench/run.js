@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, loadavg, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { Argument, Command, Option } from 'commander';
-import { makeCertificates } from '#lib/certificates/make-certificates.js';
+import { makeCertificates } from '#src/server/certificates/make-certificates.js';
 import { CONTROL_PLANE } from '../support/control-plane.js';
 import { needing } from '../support/programs.js';
 import { realCluster, standInCluster } from './clusters.js';

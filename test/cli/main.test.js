@@ -1,7 +1,7 @@
 import t from 'tap';
-import { version } from '#lib/package-files.js';
-import { explanation } from '#lib/reports/explanation.js';
-import { RULES } from '#lib/rules/index.js';
+import { version } from '#src/util/package-files.js';
+import { explanation } from '#src/reports/explanation.js';
+import { RULES } from '#src/rules/index.js';
 import { kbguard } from '../support/cli.js';
 
 t.test('--version', async (t) => {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import t from 'tap';
-import { makeCertificates } from '#lib/certificates/make-certificates.js';
+import { makeCertificates } from '#src/server/certificates/make-certificates.js';
 import { run } from '../support/processes.js';
 import { KBGUARD, ROOT } from '../support/programs.js';
 

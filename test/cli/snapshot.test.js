@@ -2,12 +2,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { overDefaults } from '#lib/config/defaults.js';
-import { judge } from '#lib/engine/judge.js';
-import { loadState } from '#lib/state/files.js';
-import { connect } from '#lib/state/live/connection.js';
-import { listState } from '#lib/state/live/list-state.js';
-import { takeSnapshot } from '#lib/state/snapshot.js';
+import { overDefaults } from '#src/config/defaults.js';
+import { judge } from '#src/judge/judge.js';
+import { loadState } from '#src/state/files/state-files.js';
+import { connect } from '#src/kubernetes/client/connection.js';
+import { listState } from '#src/state/live/list-state.js';
+import { takeSnapshot } from '#src/state/snapshot/snapshot.js';
 import { create } from '../support/api-objects.js';
 import { jsonRun, kbguard, yamlOf } from '../support/cli.js';
 import { CONTROL_PLANE, startControlPlane } from '../support/control-plane.js';
@@ -87,7 +87,7 @@ t.test('against a live cluster', { timeout: 240_000, ...(await needing(CONTROL_P
   await t.test("by default it holds the cluster-scoped kinds and the operator's settings", async (t) => {
     const { value, status, stderr, stdout } = await snapshot([]);
     t.same({ status, stderr }, { status: 0, stderr: '' });
-    t.match(value, { apiVersion: 'kbguard.io/v1', kind: 'Snapshot', revision: 1, kubernetesVersion: /^v1\./ });
+    t.match(value, { apiVersion: 'kbguard.io/v1', kind: 'Snapshot', revision: 2, kubernetesVersion: /^v1\./ });
     t.equal(stdout, `${JSON.stringify(value, null, 2)}\n`);
     t.same(namesOf(value, 'Node'), ['/node-0', '/node-1', '/node-2']);
     t.same(namesOf(value, 'ConfigMap'), [

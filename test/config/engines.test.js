@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import t from 'tap';
-import { overDefaults } from '#lib/config/defaults.js';
-import { variablesRead } from '#lib/config/engines.js';
-import { unitsOf } from '#lib/kubernetes/quantity.js';
-import { packageFile } from '#lib/package-files.js';
-import { catalogueOf } from '#lib/rules/engine/catalogue.js';
-import { readFloor } from '#lib/rules/memory/limits.js';
+import { overDefaults } from '#src/config/defaults.js';
+import { variablesRead } from '#src/config/engines.js';
+import { unitsOf } from '#src/kubernetes/objects/quantity.js';
+import { packageFile } from '#src/util/package-files.js';
+import { catalogueOf } from '#src/analysis/engines/catalogue.js';
+import { readFloor } from '#src/analysis/engines/memory-limits.js';
 
 const { engines } = overDefaults();
 const schema = JSON.parse(readFileSync(packageFile('#policies/engines.schema.json'), 'utf8'));

@@ -1,27 +1,32 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { POLICIES } from '#lib/config/config.js';
-import { overDefaults } from '#lib/config/defaults.js';
-import { loadConfig } from '#lib/config/load.js';
+import { POLICIES } from '#src/config/config.js';
+import { overDefaults } from '#src/config/defaults.js';
+import { loadConfig } from '#src/config/load.js';
+import { RULE_IDS } from '#src/rules/index.js';
 import { folderWith } from '../support/folders.js';
 import { ROOT } from '../support/programs.js';
 
 const HEADER = 'apiVersion: kbguard.io/v1\nkind: Config\n';
-const loadText = (t, text) => loadConfig(join(folderWith(t, { 'c.yaml': text }), 'c.yaml'));
+const loadText = (t, text) => loadConfig(join(folderWith(t, { 'c.yaml': text }), 'c.yaml'), RULE_IDS);
 const load = (t, text) => loadText(t, HEADER + text);
 
 t.test('every shipped policy file is a valid configuration', async (t) => {
   const files = readdirSync(join(ROOT, 'policies')).filter((file) => file.endsWith('.yaml'));
   t.ok(files.length >= 3);
-  for (const file of files) await t.resolves(loadConfig(join(ROOT, 'policies', file)), file);
-  t.same(await loadConfig(join(ROOT, 'policies/engines.yaml')), await loadConfig(), 'read the same by both readers');
-  t.same(await loadConfig(join(ROOT, 'policies/default.yaml')), await loadConfig());
+  for (const file of files) await t.resolves(loadConfig(join(ROOT, 'policies', file), RULE_IDS), file);
+  t.same(
+    await loadConfig(join(ROOT, 'policies/engines.yaml'), RULE_IDS),
+    await loadConfig(),
+    'read the same by both readers',
+  );
+  t.same(await loadConfig(join(ROOT, 'policies/default.yaml'), RULE_IDS), await loadConfig());
   t.same(Object.keys(overDefaults().policies), POLICIES);
 });
 
 t.test('strict.yaml raises two rules', async (t) => {
-  const { rules } = await loadConfig(join(ROOT, 'policies/strict.yaml'));
+  const { rules } = await loadConfig(join(ROOT, 'policies/strict.yaml'), RULE_IDS);
   t.same(rules, { 'memory/recommended': 'deny', 'storage/empty-dir': 'deny' });
 });
 
@@ -80,5 +85,5 @@ t.test('a mistake names its file, its line and what was meant', async (t) => {
   for (const [text, located] of Object.entries(cases)) await t.rejects(load(t, text), { located }, text);
   await t.rejects(loadText(t, 'mode: warn'), { located: /:1: a configuration starts with "apiVersion: kbguard.io/ });
   await t.rejects(loadText(t, '# nothing\n'), { located: /the file is empty/ });
-  await t.rejects(loadConfig(folderWith(t)), { located: /this is a folder/ });
+  await t.rejects(loadConfig(folderWith(t), RULE_IDS), { located: /this is a folder/ });
 });

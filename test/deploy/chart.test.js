@@ -2,9 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { load, loadAll } from 'js-yaml';
 import t from 'tap';
-import { makeCertificates } from '#lib/certificates/make-certificates.js';
-import { loadConfig } from '#lib/config/load.js';
-import { KINDS } from '#lib/state/kinds.js';
+import { makeCertificates } from '#src/server/certificates/make-certificates.js';
+import { loadConfig } from '#src/config/load.js';
+import { RULE_IDS } from '#src/rules/index.js';
+import { KINDS } from '#src/state/kinds.js';
 import { MANIFESTS, renderManifests } from '../../scripts/render-manifests.js';
 import { run } from '../support/processes.js';
 import { findProgram, needing, ROOT } from '../support/programs.js';
@@ -30,7 +31,7 @@ async function render(values = {}) {
 }
 
 const configOf = (t, chart) =>
-  loadConfig(join(t.testdir({ 'config.yaml': chart.one('ConfigMap').data['config.yaml'] }), 'config.yaml'));
+  loadConfig(join(t.testdir({ 'config.yaml': chart.one('ConfigMap').data['config.yaml'] }), 'config.yaml'), RULE_IDS);
 
 t.test('the plain manifests equal the chart', options, async (t) => {
   t.equal(read(MANIFESTS), await renderManifests(), 'else run `npm run manifests`');

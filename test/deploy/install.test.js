@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import t from 'tap';
-import { makeCertificates } from '#lib/certificates/make-certificates.js';
+import { makeCertificates } from '#src/server/certificates/make-certificates.js';
 import { crd, installCrds } from '../support/crds.js';
 import { clusterOf, node } from '../support/objects.js';
 import { eventually } from '../support/processes.js';

@@ -1,5 +1,5 @@
 // Install, upgrade and uninstall, which run on both the newest and the oldest Kubernetes.
-import { certificatesIn } from '#lib/certificates/key-pair.js';
+import { certificatesIn } from '#src/server/certificates/key-pair.js';
 import { clusterOf, opsRequest, V1, V1ALPHA1 } from '../support/objects.js';
 import { eventually } from '../support/processes.js';
 import { badCluster, CORE, decode, DEPLOYMENT, namespace, REGISTRATION } from './installation.js';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from 'node:tls';
 import t from 'tap';
-import { makeCertificates, makeServingPair } from '#lib/certificates/make-certificates.js';
+import { makeCertificates, makeServingPair } from '#src/server/certificates/make-certificates.js';
 import { clusterOf } from '../support/objects.js';
 import { eventually } from '../support/processes.js';
 import { needing } from '../support/programs.js';

@@ -3,9 +3,10 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { load } from 'js-yaml';
 import t from 'tap';
-import { auditCommand } from '#lib/cli/audit.js';
-import { checkCommand } from '#lib/cli/check.js';
-import { loadConfig } from '#lib/config/load.js';
+import { auditCommand } from '#src/cli/audit.js';
+import { checkCommand } from '#src/cli/check.js';
+import { loadConfig } from '#src/config/load.js';
+import { RULE_IDS } from '#src/rules/index.js';
 import { configOf, snapshotOf, yamlOf } from '../support/cli.js';
 import { folderWith } from '../support/folders.js';
 import { blocksOf, pageOf } from '../support/manual.js';
@@ -48,7 +49,7 @@ t.test('no recipe gets kbguard by a bare package name', async (t) => {
 t.test('the examples of configuration are valid', async (t) => {
   for (const text of blocksOf('configuration.md', 'yaml').filter((text) => !text.startsWith('metadata:'))) {
     const folder = folderWith(t, { 'c.yaml': yamlOf(configOf()) + text });
-    await t.resolves(loadConfig(join(folder, 'c.yaml')), text.split('\n')[0]);
+    await t.resolves(loadConfig(join(folder, 'c.yaml'), RULE_IDS), text.split('\n')[0]);
   }
 });
 

@@ -2,15 +2,15 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import t from 'tap';
-import { POLICIES } from '#lib/config/config.js';
-import { overDefaults } from '#lib/config/defaults.js';
-import { isJudged } from '#lib/engine/judged-kinds.js';
-import { parseDocuments } from '#lib/manifests/documents.js';
-import { policyDocs, ruleDoc } from '#lib/reports/rule-docs.js';
-import { RULES } from '#lib/rules/index.js';
-import { KINDS } from '#lib/state/kinds.js';
+import { POLICIES } from '#src/config/config.js';
+import { overDefaults } from '#src/config/defaults.js';
+import { isJudged } from '#src/judge/judged-kinds.js';
+import { parseDocuments } from '#src/documents/documents.js';
+import { policyDocs, ruleDoc } from '#src/reports/rule-docs.js';
+import { RULES } from '#src/rules/index.js';
+import { KINDS } from '#src/state/kinds.js';
 import { INDEX_FILE, ruleIndex } from '../../scripts/rule-index.js';
-import { judgeManifests } from '#lib/manifests/judge-manifests.js';
+import { judgeManifests } from '#src/cli/judge-manifests.js';
 import { stateOf } from '../support/judging.js';
 import { platform } from '../support/objects.js';
 

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { admittedPod, podTotal } from '#lib/kubernetes/pod-defaults.js';
+import { admittedPod, podTotal } from '#src/kubernetes/objects/pod-defaults.js';
 
 const cpu = (value, fields) => ({ resources: { requests: { cpu: value } }, ...fields });
 const sidecar = (value) => cpu(value, { restartPolicy: 'Always' });

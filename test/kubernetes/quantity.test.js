@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import t from 'tap';
-import { formatAmount, formatBytes, isQuantity, millisOf, unitsOf } from '#lib/kubernetes/quantity.js';
+import { formatAmount, formatBytes, isQuantity, millisOf, unitsOf } from '#src/kubernetes/objects/quantity.js';
 
 t.test('values', async (t) => {
   const units = {

@@ -1,8 +1,8 @@
 import t from 'tap';
-import { Residents } from '#lib/placement/cluster/residents.js';
-import { freeVolumes } from '#lib/placement/cluster/volumes.js';
-import { warmPlacement } from '#lib/placement/warm.js';
-import { readObject } from '#lib/state/read-object.js';
+import { AssignedPods } from '#src/placement/cluster/assigned-pods.js';
+import { freeVolumes } from '#src/placement/cluster/volumes.js';
+import { warmPlacement } from '#src/placement/warm.js';
+import { readObject } from '#src/state/read-object.js';
 import { stateOf } from '../support/judging.js';
 import { HOSTNAME, nodes } from '../support/objects.js';
 import { seeded, times } from '../support/random.js';
@@ -14,12 +14,12 @@ const HOSTS = nodes(3).map(({ metadata }) => metadata);
 const names = (objects) => objects.map(({ metadata }) => metadata.name).sort();
 
 function view(state) {
-  const residents = Residents.of(state);
+  const assigned = AssignedPods.of(state);
   return {
-    loads: HOSTS.map((host) => residents.load(host)).map((load) => load && [...load.requests].sort()),
-    matching: KEYS.map((key) => names(residents.matching([{ key, operator: 'In', values: ['a'] }]))),
-    repellers: names(residents.repellers({ app: 'a' }, 'default')),
-    volumes: HOSTS.map((host) => names(freeVolumes(state).at(host, 'standard'))),
+    loads: HOSTS.map((node) => assigned.load(node)).map((load) => load && [...load.requests].sort()),
+    matching: KEYS.map((key) => names(assigned.matching([{ key, operator: 'In', values: ['a'] }]))),
+    repellers: names(assigned.repellers({ app: 'a' }, 'default')),
+    volumes: HOSTS.map((node) => names(freeVolumes(state).at(node, 'standard'))),
   };
 }
 
@@ -29,10 +29,10 @@ t.test('indexes that follow changes equal ones built afresh', async (t) => {
   const current = new Map();
   warmPlacement(state);
   for (let step = 0; step < 300; step++) {
-    const [name, host] = [`object-${between(0, 9)}`, pick(HOSTS).name];
+    const [name, node] = [`object-${between(0, 9)}`, pick(HOSTS).name];
     const object = chance(0.3)
-      ? localVolume(name, host, { phase: pick(['Available', 'Bound']) })
-      : pod(name, pick([host, host, undefined]), {
+      ? localVolume(name, node, { phase: pick(['Available', 'Bound']) })
+      : pod(name, pick([node, node, undefined]), {
           labels: Object.fromEntries(some(KEYS, 0.5).map((key) => [key, pick(['a', 'b'])])),
           requests: { cpu: `${between(1, 4)}` },
           phase: pick(['Running', 'Running', 'Failed']),
@@ -52,6 +52,6 @@ t.test('indexes that follow changes equal ones built afresh', async (t) => {
 t.test('a pod that is being resized holds the larger of its sizes', async (t) => {
   const shrinking = pod('shrinking', 'node-0', { requests: { cpu: '1', memory: '2Gi' } });
   shrinking.status.containerStatuses = [{ name: 'main', allocatedResources: { cpu: '4', memory: '1Gi' } }];
-  const { requests } = Residents.of(stateOf([shrinking])).load(HOSTS[0]);
+  const { requests } = AssignedPods.of(stateOf([shrinking])).load(HOSTS[0]);
   t.same(Object.fromEntries(requests), { pods: 1, cpu: 4000, memory: 2 ** 31 });
 });

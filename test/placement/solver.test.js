@@ -1,11 +1,11 @@
 // Counting and the search's shortcuts, against trying every pod on every node in every order.
 import t from 'tap';
-import { nodeTable } from '#lib/placement/cluster/nodes.js';
-import { Residents } from '#lib/placement/cluster/residents.js';
-import { Board, rejection } from '#lib/placement/solver/board.js';
-import { Budget } from '#lib/placement/solver/budget.js';
-import { refutedByCounting } from '#lib/placement/solver/counting.js';
-import { search } from '#lib/placement/solver/search.js';
+import { nodeTable } from '#src/placement/cluster/nodes.js';
+import { AssignedPods } from '#src/placement/cluster/assigned-pods.js';
+import { Board, rejection } from '#src/placement/solver/board.js';
+import { Budget } from '#src/placement/solver/budget.js';
+import { refutedByCounting } from '#src/placement/solver/counting.js';
+import { search } from '#src/placement/solver/search.js';
 import { stateOf } from '../support/judging.js';
 import { HOSTNAME, node, ZONE } from '../support/objects.js';
 import { seeded, times } from '../support/random.js';
@@ -16,7 +16,7 @@ const SEEDS = Number(process.env.KBGUARD_TEST_SEEDS ?? 400);
 function boardOf(seed) {
   const { between, pick, chance } = seeded(seed);
   const names = times(between(1, 3), (i) => `part${i}`);
-  const hosts = times(between(2, 4), (i) =>
+  const nodeInfos = times(between(2, 4), (i) =>
     node(`node-${i}`, {
       labels: chance(0.9) && { [ZONE]: pick(['a', 'b', 'c']) },
       allocatable: { cpu: pick(['2', '4', '4']) },
@@ -24,7 +24,7 @@ function boardOf(seed) {
     }),
   );
   const neighbours = times(between(0, 2), (i) =>
-    pod(`other-${i}`, pick(hosts).metadata.name, { labels: { [COMPONENT]: pick(names) }, requests: { cpu: '1' } }),
+    pod(`other-${i}`, pick(nodeInfos).metadata.name, { labels: { [COMPONENT]: pick(names) }, requests: { cpu: '1' } }),
   );
   const batches = names.map((name) => {
     const selector = () => pick([own(name), own(name), own(), own(pick(names)), { [COMPONENT]: name }]);
@@ -42,21 +42,21 @@ function boardOf(seed) {
       },
     };
   });
-  const state = stateOf([...hosts, ...neighbours]);
-  const residents = Residents.of(state);
-  const world = { state, nodes: state.derive(nodeTable), residents, strangers: residents };
+  const state = stateOf([...nodeInfos, ...neighbours]);
+  const assigned = AssignedPods.of(state);
+  const world = { state, nodes: state.derive(nodeTable), assigned, foreign: assigned };
   return new Board({ namespace: 'default', instance: 'db', batches, companions: [] }, world);
 }
 
 function fitsSomehow(board, seen = new Set()) {
   if (board.unplaced === 0) return true;
-  const position = String(board.moves.map(({ row, host }) => `${board.rows.indexOf(row)}@${host.index}`).sort());
+  const position = String(board.moves.map(({ row, node }) => `${board.rows.indexOf(row)}@${node.index}`).sort());
   if (seen.has(position)) return false;
   seen.add(position);
   return board.rows.some((row) =>
-    row.hosts.some((host) => {
-      if (row.left === 0 || rejection(row, host)) return false;
-      board.play({ row, host });
+    row.nodeInfos.some((node) => {
+      if (row.left === 0 || rejection(row, node)) return false;
+      board.play({ row, node });
       const fits = fitsSomehow(board, seen);
       board.undo();
       return fits;

@@ -1,13 +1,13 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { InputError } from '#lib/errors.js';
-import { githubReport } from '#lib/reports/github.js';
-import { jsonReport } from '#lib/reports/json.js';
-import { junitReport } from '#lib/reports/junit.js';
-import { exitStatus } from '#lib/reports/report.js';
-import { sarifReport } from '#lib/reports/sarif.js';
-import { textReport } from '#lib/reports/text.js';
+import { InputError } from '#src/util/errors.js';
+import { githubReport } from '#src/reports/github.js';
+import { jsonReport } from '#src/reports/json.js';
+import { junitReport } from '#src/reports/junit.js';
+import { exitStatus } from '#src/reports/report.js';
+import { sarifReport } from '#src/reports/sarif.js';
+import { textReport } from '#src/reports/text.js';
 import { folderWith } from '../support/folders.js';
 
 const finding = (action, fields) => ({

@@ -36,7 +36,7 @@ table(t, 'manifest/schema', [
     title: 'an unknown field, even in a plan that is unchanged',
     manifest: clusterOf({ replica: 2 }),
     old: clusterOf(),
-    schemaProblems: [{ path: 'spec.componentSpecs[0].replica', message: 'is unknown.', fix: 'remove it.' }],
+    schemaProblems: [{ path: ['spec', 'componentSpecs', 0, 'replica'], message: 'is unknown.', fix: 'remove it.' }],
     deny: /is unknown/,
   },
 ]);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import t from 'tap';
-import { loadState } from '#lib/state/files.js';
+import { loadState } from '#src/state/files/state-files.js';
 import { snapshotOf, yamlOf } from '../support/cli.js';
 import { crd } from '../support/crds.js';
 import { folderWith } from '../support/folders.js';

@@ -1,6 +1,6 @@
 import t from 'tap';
-import { readObject } from '#lib/state/read-object.js';
-import { snapshotItem } from '#lib/state/snapshot-items.js';
+import { readObject } from '#src/state/read-object.js';
+import { snapshotItem } from '#src/state/snapshot/snapshot-items.js';
 import { crd } from '../support/crds.js';
 import { verdictOf } from '../support/judging.js';
 import { clusterOf, componentDefinition, operator } from '../support/objects.js';

@@ -1,7 +1,7 @@
 import { pino } from 'pino';
-import { overDefaults } from '#lib/config/defaults.js';
-import { buildApp, buildMetricsApp } from '#lib/webhook/app.js';
-import { Metrics } from '#lib/webhook/metrics.js';
+import { overDefaults } from '#src/config/defaults.js';
+import { buildApp, buildMetricsApp } from '#src/server/app.js';
+import { Metrics } from '#src/server/metrics.js';
 import { stateOf } from './judging.js';
 import { platform } from './objects.js';
 import { reviewOf } from './webhook.js';
@@ -10,7 +10,7 @@ import { reviewOf } from './webhook.js';
 export function injectedApp({ objects = platform(), knowledge, config } = {}) {
   const logs = [];
   const parts = {
-    status: { grounds: { state: stateOf(objects, knowledge), config: overDefaults(config) }, draining: false },
+    status: { inputs: { state: stateOf(objects, knowledge), config: overDefaults(config) }, draining: false },
     logger: pino({}, { write: (line) => logs.push(JSON.parse(line)) }),
     metrics: new Metrics(),
   };

@@ -1,8 +1,8 @@
-import { overDefaults } from '#lib/config/defaults.js';
-import { judge } from '#lib/engine/judge.js';
-import { ClusterState } from '#lib/state/cluster-state.js';
-import { kindOf, KINDS } from '#lib/state/kinds.js';
-import { readObject } from '#lib/state/read-object.js';
+import { overDefaults } from '#src/config/defaults.js';
+import { judge } from '#src/judge/judge.js';
+import { ClusterState } from '#src/state/cluster-state.js';
+import { kindOf, KINDS } from '#src/state/kinds.js';
+import { readObject } from '#src/state/read-object.js';
 import { platform } from './objects.js';
 
 /** A state that knows every kind, apart from those in `knowledge`, such as `{ Node: 'stale' }`. */
@@ -11,7 +11,7 @@ export function stateOf(objects, knowledge = {}) {
   for (const kind of Object.keys(KINDS)) state.mark(kind, knowledge[kind] ?? 'known');
   for (const object of objects) {
     const { value, problems } = readObject(kindOf(object), object);
-    if (problems.length > 0) throw new Error(`${object.kind}: ${problems[0].path} ${problems[0].message}`);
+    if (problems.length > 0) throw new Error(`${object.kind}: ${problems[0].path.join('.')} ${problems[0].message}`);
     state.put(kindOf(object), value);
   }
   return state;
@@ -30,7 +30,8 @@ export function verdictOf(object, { objects = platform(), knowledge, config, old
 
 /**
  * Runs a table for one rule or policy. A row has a `title`, a `manifest` and verdictOf's options. With `deny` or
- * `warn` (a pattern for "path: message Fix: fix") it must get just that one finding; with neither, none.
+ * `warn` (a pattern for "path: message Fix: fix") it must get just that one finding; with neither, none, and
+ * no skipped rule either.
  * `skipped` is a pattern for the reason that it was not checked.
  */
 export function table(t, prefix, rows) {
@@ -42,7 +43,10 @@ export function table(t, prefix, rows) {
       if (deny ?? warn)
         t.match({ count: got.length, got }, { count: 1, got: [[deny ? 'deny' : 'warn', deny ?? warn]] });
       else t.same(got, []);
-      if (skipped) t.match(verdict.skipped.find(ours), { reason: skipped });
+      const unchecked = verdict.skipped.filter(ours);
+      if (skipped) t.match(unchecked[0], { reason: skipped });
+      // Silence proves nothing from a rule that did not run.
+      else if (!(deny ?? warn)) t.same(unchecked, [], 'no rule was skipped');
     });
   }
 }

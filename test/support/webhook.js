@@ -5,7 +5,7 @@ import { Agent, request } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { makeCertificates } from '#lib/certificates/make-certificates.js';
+import { makeCertificates } from '#src/server/certificates/make-certificates.js';
 import { eventually, start } from './processes.js';
 import { KBGUARD } from './programs.js';
 

@@ -1,7 +1,7 @@
-import type { Pod } from '../../kubernetes/objects.js';
-import { podTotal, type Amounts } from '../../kubernetes/pod-defaults.js';
-import type { PodSpec, ResourceList } from '../../kubernetes/pod-spec.js';
-import { amountOf } from '../../kubernetes/quantity.js';
+import type { Pod } from '../../kubernetes/objects/core-kinds.js';
+import { podTotal, type Amounts } from '../../kubernetes/objects/pod-defaults.js';
+import type { PodSpec, ResourceList } from '../../kubernetes/objects/pod-spec.js';
+import { amountOf } from '../../kubernetes/objects/quantity.js';
 
 export const ANY_ADDRESS = '0.0.0.0';
 

@@ -1,8 +1,9 @@
-import { BoundedCache } from '../../bounded-cache.js';
-import type { Node, Taint } from '../../kubernetes/objects.js';
-import type { ResourceList } from '../../kubernetes/pod-spec.js';
-import { amountOf } from '../../kubernetes/quantity.js';
+import { LRUCache } from 'lru-cache';
+import type { Node, Taint } from '../../kubernetes/objects/core-kinds.js';
+import type { ResourceList } from '../../kubernetes/objects/pod-spec.js';
+import { amountOf } from '../../kubernetes/objects/quantity.js';
 import type { Derivation } from '../../state/cluster-state.js';
+import { memo } from '../../util/memo.js';
 import { labelOf, NODE_NAME_FIELD, type Labels } from '../selectors.js';
 import { Partition } from './partition.js';
 
@@ -15,7 +16,7 @@ const CACHED_VIEWS = 32;
 const CACHED_SELECTIONS = 64;
 
 /** A node as the filters see it. */
-export interface Host {
+export interface NodeInfo {
   /** Its place in the table. */
   index: number;
   name: string;
@@ -31,42 +32,42 @@ export interface Host {
 
 /** The nodes, with views that are built on first use and last until a node changes. */
 export class NodeTable {
-  readonly #partitions = new BoundedCache<Partition>(CACHED_VIEWS);
-  readonly #columns = new BoundedCache<Float64Array>(CACHED_VIEWS);
-  readonly #views = new BoundedCache<unknown>(CACHED_SELECTIONS);
-  readonly #byName: Map<string, Host>;
+  readonly #partitions = new LRUCache<string, Partition>({ max: CACHED_VIEWS });
+  readonly #columns = new LRUCache<string, Float64Array>({ max: CACHED_VIEWS });
+  readonly #views = new LRUCache<string, object | number>({ max: CACHED_SELECTIONS });
+  readonly #byName: Map<string, NodeInfo>;
 
-  constructor(readonly hosts: readonly Host[]) {
-    this.#byName = new Map(hosts.map((host) => [host.name, host]));
+  constructor(readonly nodeInfos: readonly NodeInfo[]) {
+    this.#byName = new Map(nodeInfos.map((node) => [node.name, node]));
   }
 
-  named(name: string | undefined): Host | undefined {
+  named(name: string | undefined): NodeInfo | undefined {
     return name === undefined ? undefined : this.#byName.get(name);
   }
 
   /** The domains of a topology key. A node without the key is in none. */
   topology(key: string): Partition {
-    return this.#partition(`=${key}`, (host) => labelOf(host.labels, key));
+    return this.#partition(`=${key}`, (node) => labelOf(node.labels, key));
   }
 
   /** Classes of nodes that a selector which reads only `keys` cannot tell apart. */
   alikeIn(keys: readonly string[]): Partition {
     if (keys.includes(NODE_NAME_FIELD)) return this.singly;
-    return this.#partition(`~${keys.join()}`, (host) => JSON.stringify(keys.map((key) => labelOf(host.labels, key))));
+    return this.#partition(`~${keys.join()}`, (node) => JSON.stringify(keys.map((key) => labelOf(node.labels, key))));
   }
 
   get alikeInTaints(): Partition {
-    return this.#partition('taints', (host) => JSON.stringify([host.cordoned, host.deleting, !host.pool, host.taints]));
+    return this.#partition('taints', (node) => JSON.stringify([node.cordoned, node.deleting, !node.pool, node.taints]));
   }
 
   get singly(): Partition {
-    return this.#partition('name', (host) => host.name);
+    return this.#partition('name', (node) => node.name);
   }
 
   /** How much of a resource each node can give to pods, by index. */
   allocatable(resource: string): Float64Array {
-    return this.#columns.get(resource, () =>
-      Float64Array.from(this.hosts, ({ allocatable }) => {
+    return memo(this.#columns, resource, () =>
+      Float64Array.from(this.nodeInfos, ({ allocatable }) => {
         const quantity = labelOf(allocatable, resource);
         const unknown = quantity === undefined && (!allocatable || ALWAYS_REPORTED.includes(resource));
         return unknown ? Infinity : amountOf(resource, quantity);
@@ -75,16 +76,16 @@ export class NodeTable {
   }
 
   /** Keeps something that is worked out from these nodes and `id` alone. */
-  view<View>(id: string, make: () => View): View {
-    return this.#views.get(id, make) as View;
+  view<View extends object | number>(id: string, make: () => View): View {
+    return memo(this.#views, id, make) as View;
   }
 
   largest(resource: string): number {
     return this.view(`largest ${resource}`, () => this.allocatable(resource).reduce((a, b) => Math.max(a, b), 0));
   }
 
-  #partition(id: string, classify: (host: Host) => string | undefined): Partition {
-    return this.#partitions.get(id, () => new Partition(this.hosts, classify));
+  #partition(id: string, classify: (node: NodeInfo) => string | undefined): Partition {
+    return memo(this.#partitions, id, () => new Partition(this.nodeInfos, classify));
   }
 }
 
@@ -92,7 +93,7 @@ export function filteringTaints(taints: readonly Taint[] = []): Taint[] {
   return taints.filter(({ effect }) => effect === 'NoSchedule' || effect === 'NoExecute');
 }
 
-function hostOf({ metadata, spec, status }: Node, index: number): Host {
+function hostOf({ metadata, spec, status }: Node, index: number): NodeInfo {
   const taints = filteringTaints(spec.taints);
   const ready = status.conditions?.[0]?.status ?? 'True';
   // No filter reads conditions, but the node controller turns this one into a taint within seconds.

@@ -1,4 +1,4 @@
-import type { Host } from './nodes.js';
+import type { NodeInfo } from './nodes.js';
 
 /** The part of a node that is in none. */
 export const NOWHERE = -1;
@@ -8,50 +8,50 @@ export class Partition {
   /** What each part's nodes have in common. */
   readonly values: string[] = [];
   /** One node of each part. */
-  readonly samples: Host[] = [];
+  readonly samples: NodeInfo[] = [];
   /** How many nodes are in no part. */
   readonly outside: number = 0;
   /** No two nodes share a part. */
   readonly isPerHost: boolean;
   readonly #parts: Int32Array;
 
-  constructor(hosts: readonly Host[], classify: (host: Host) => string | undefined) {
+  constructor(nodeInfos: readonly NodeInfo[], classify: (node: NodeInfo) => string | undefined) {
     const numbers = new Map<string, number>();
-    this.#parts = new Int32Array(hosts.length).fill(NOWHERE);
-    for (const host of hosts) {
-      const value = classify(host);
+    this.#parts = new Int32Array(nodeInfos.length).fill(NOWHERE);
+    for (const node of nodeInfos) {
+      const value = classify(node);
       if (value === undefined) {
         this.outside++;
         continue;
       }
       if (!numbers.has(value)) {
         numbers.set(value, this.values.push(value) - 1);
-        this.samples.push(host);
+        this.samples.push(node);
       }
-      this.#parts[host.index] = numbers.get(value) ?? NOWHERE;
+      this.#parts[node.index] = numbers.get(value) ?? NOWHERE;
     }
-    this.isPerHost = this.size + this.outside === hosts.length;
+    this.isPerHost = this.size + this.outside === nodeInfos.length;
   }
 
   get size(): number {
     return this.values.length;
   }
 
-  of(host: Host): number {
-    return this.#parts[host.index] ?? NOWHERE;
+  of(node: NodeInfo): number {
+    return this.#parts[node.index] ?? NOWHERE;
   }
 
-  /** The hosts that pass a test which is asked once for each part. Every host must be in a part. */
-  keep(hosts: readonly Host[], test: (host: Host) => boolean): readonly Host[] {
-    if (hosts.length <= this.size) return hosts.filter(test);
+  /** The nodes that pass a test which is asked once for each part. Every node must be in a part. */
+  keep(nodeInfos: readonly NodeInfo[], test: (node: NodeInfo) => boolean): readonly NodeInfo[] {
+    if (nodeInfos.length <= this.size) return nodeInfos.filter(test);
     const passes = this.samples.map(test);
-    if (!passes.includes(false)) return hosts;
-    return passes.includes(true) ? hosts.filter((host) => passes[this.of(host)]) : [];
+    if (!passes.includes(false)) return nodeInfos;
+    return passes.includes(true) ? nodeInfos.filter((node) => passes[this.of(node)]) : [];
   }
 
   /** Equal for two nodes that can trade places as far as these domains go. */
-  trait(host: Host): number {
-    return this.isPerHost ? Math.min(0, this.of(host)) : this.of(host);
+  trait(node: NodeInfo): number {
+    return this.isPerHost ? Math.min(0, this.of(node)) : this.of(node);
   }
 }
 
@@ -64,16 +64,16 @@ export class DomainCounts {
 
   constructor(readonly topology: Partition) {}
 
-  at(host: Host): number {
-    return this.total === 0 ? 0 : this.in(this.topology.of(host));
+  at(node: NodeInfo): number {
+    return this.total === 0 ? 0 : this.in(this.topology.of(node));
   }
 
   in(domain: number): number {
     return this.#counts.get(domain) ?? 0;
   }
 
-  add(host: Host, pods: number): void {
-    const domain = this.topology.of(host);
+  add(node: NodeInfo, pods: number): void {
+    const domain = this.topology.of(node);
     if (domain === NOWHERE) return;
     const before = this.in(domain);
     this.#counts.set(domain, before + pods);
@@ -82,7 +82,7 @@ export class DomainCounts {
   }
 
   /** Equal for two nodes that can trade places as far as these counts go. */
-  trait(host: Host): string {
-    return `${this.topology.trait(host)}:${this.at(host)}`;
+  trait(node: NodeInfo): string {
+    return `${this.topology.trait(node)}:${this.at(node)}`;
   }
 }

@@ -1,7 +1,7 @@
-import type { Pod } from '../../kubernetes/objects.js';
-import type { PodAffinityTerm, Requirement } from '../../kubernetes/pod-spec.js';
+import type { Pod } from '../../kubernetes/objects/core-kinds.js';
+import type { PodAffinityTerm, Requirement } from '../../kubernetes/objects/pod-spec.js';
 import type { Index } from '../../state/cluster-state.js';
-import { memo } from '../memo.js';
+import { memo } from '../../util/memo.js';
 import { labelOf, requirementsOf, type Labels } from '../selectors.js';
 import { loadOf, type Load } from './load.js';
 import { MultiMap } from './multi-map.js';

@@ -1,10 +1,10 @@
 // Views of the volumes and of what storage drivers report.
-import type { PersistentVolume } from '../../kubernetes/objects.js';
+import type { PersistentVolume } from '../../kubernetes/objects/core-kinds.js';
 import type { ClusterState, Derivation, Index } from '../../state/cluster-state.js';
 import type { ObjectOf } from '../../state/kinds.js';
 import { labelOf, selectsNode } from '../selectors.js';
 import { MultiMap } from './multi-map.js';
-import { nodeTable, type Host } from './nodes.js';
+import { nodeTable, type NodeInfo } from './nodes.js';
 
 /** Things that some nodes can reach, filed under one label value that such a node must have. */
 class ByNodeLabel<Item> {
@@ -22,18 +22,18 @@ class ByNodeLabel<Item> {
   }
 
   /** Every item that the node can reach, and some that it cannot. */
-  near(host: Host): Item[] {
+  near(node: NodeInfo): Item[] {
     const items = [...this.#anywhere];
     for (const [key, byValue] of this.#byKey) {
-      const value = labelOf(host.labels, key);
+      const value = labelOf(node.labels, key);
       if (value !== undefined) for (const item of byValue.get(value)) items.push(item);
     }
     return items;
   }
 }
 
-export function reaches(host: Host, { spec }: PersistentVolume): boolean {
-  return !spec.nodeAffinity?.required || selectsNode(spec.nodeAffinity.required, host);
+export function reaches(node: NodeInfo, { spec }: PersistentVolume): boolean {
+  return !spec.nodeAffinity?.required || selectsNode(spec.nodeAffinity.required, node);
 }
 
 /** The PersistentVolumes that are not bound yet. */
@@ -59,8 +59,8 @@ export class FreeVolumes {
   }
 
   /** The class's unclaimed volumes that a node can reach. */
-  at(host: Host, className: string): PersistentVolume[] {
-    return (this.#byClass.get(className)?.near(host) ?? []).filter((volume) => reaches(host, volume));
+  at(node: NodeInfo, className: string): PersistentVolume[] {
+    return (this.#byClass.get(className)?.near(node) ?? []).filter((volume) => reaches(node, volume));
   }
 
   /** The volume that waits for this claim, if just one does. */
@@ -108,13 +108,13 @@ export const attachmentIndex: Index<'VolumeAttachment', MultiMap<ObjectOf<'Volum
 export const attachLimits: Derivation<Map<string, Float64Array>> = {
   from: ['Node', 'CSINode'],
   compute(state) {
-    const { hosts } = state.derive(nodeTable);
+    const { nodeInfos } = state.derive(nodeTable);
     const limits = new Map<string, Float64Array>();
-    for (const host of hosts) {
-      for (const { name, allocatable } of state.get('CSINode', host.name)?.spec.drivers ?? []) {
+    for (const node of nodeInfos) {
+      for (const { name, allocatable } of state.get('CSINode', node.name)?.spec.drivers ?? []) {
         if (allocatable?.count === undefined) continue;
-        const column = limits.get(name) ?? new Float64Array(hosts.length).fill(Infinity);
-        column[host.index] = allocatable.count;
+        const column = limits.get(name) ?? new Float64Array(nodeInfos.length).fill(Infinity);
+        column[node.index] = allocatable.count;
         limits.set(name, column);
       }
     }

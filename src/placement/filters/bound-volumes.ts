@@ -1,6 +1,6 @@
 // A bound volume confines its pod: by its node affinity (VolumeBinding) and by its zone labels (VolumeZone).
-import type { PersistentVolume } from '../../kubernetes/objects.js';
-import type { Host } from '../cluster/nodes.js';
+import type { PersistentVolume } from '../../kubernetes/objects/core-kinds.js';
+import type { NodeInfo } from '../cluster/nodes.js';
 import { reaches } from '../cluster/volumes.js';
 import type { Reason } from '../reason.js';
 import { keysRead } from '../selectors.js';
@@ -12,7 +12,7 @@ const ZONE_KEYS = [CURRENT_PREFIX, BETA_PREFIX].flatMap((prefix) => [`${prefix}z
 
 const OUT_OF_REACH: Reason = { cause: 'volumes', text: "cannot reach the pod's existing volume", field: 'boundVolume' };
 
-function sharesZone({ labels }: Host, { metadata }: PersistentVolume): boolean {
+function sharesZone({ labels }: NodeInfo, { metadata }: PersistentVolume): boolean {
   // A node without any of these labels is taken to be in a cluster of one zone.
   if (ZONE_KEYS.every((key) => labels[key] === undefined)) return true;
   return ZONE_KEYS.every((key) => {
@@ -31,7 +31,7 @@ export const boundVolumes: NodeFilter = ({ volumes }, { nodes }) => {
   const keys = new Set([...ZONE_KEYS, ...volumes.flatMap(({ spec }) => keysRead(spec.nodeAffinity?.required))]);
   return {
     classes: nodes.alikeIn([...keys]),
-    reject: (host) =>
-      volumes.every((volume) => reaches(host, volume) && sharesZone(host, volume)) ? undefined : OUT_OF_REACH,
+    reject: (node) =>
+      volumes.every((volume) => reaches(node, volume) && sharesZone(node, volume)) ? undefined : OUT_OF_REACH,
   };
 };

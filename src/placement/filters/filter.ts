@@ -1,5 +1,5 @@
 // The scheduler's filters come in two kinds here: those that look at the node alone, and those that count pods.
-import type { Host } from '../cluster/nodes.js';
+import type { NodeInfo } from '../cluster/nodes.js';
 import type { Partition } from '../cluster/partition.js';
 import type { Batch, Problem, Template, World } from '../problem.js';
 import type { Reason } from '../reason.js';
@@ -7,38 +7,38 @@ import type { Reason } from '../reason.js';
 /** A verdict that no pod changes, and that is the same for all nodes of a class. */
 export interface Gate {
   classes: Partition;
-  reject(host: Host): Reason | undefined;
+  reject(node: NodeInfo): Reason | undefined;
 }
 
 /** Gives no gate when every node passes. */
 export type NodeFilter = (template: Template, world: World) => Gate | undefined;
 
 /**
- * A verdict that changes as pods are placed. The batches that it treats alike hold the same object, which is what lets
+ * A verdict that changes as pods are placed. The batches that it treats alike get the same object, which is what lets
  * a proof count them together.
  */
 export interface Check {
-  reject(host: Host): Reason | undefined;
+  reject(node: NodeInfo): Reason | undefined;
   /** A quick way to know that no node passes. It may miss such cases. */
   rejectsAll?(): boolean;
-  /** A holder's pod is put on the node (1), or the last one put is taken back (-1). */
-  place?(host: Host, change: 1 | -1): void;
+  /** A pod that must pass it is put on the node (1), or the last one put is taken back (-1). */
+  place?(node: NodeInfo, change: 1 | -1): void;
   /** Equal for two nodes that can trade places, before any pod is placed. */
-  trait(host: Host): string | number;
+  trait(node: NodeInfo): string | number;
   /** A node that it rejects may pass once more pods are placed. */
-  relents?: boolean;
-  /** It matters whether a holder's pods come before or after those of other batches. */
+  mayPassLater?: boolean;
+  /** It matters whether its pods come before or after those of other batches. */
   interleaves?: boolean;
 
   // The rest is for proofs by counting. Each is asked before any pod is placed, and may err only upwards.
 
-  /** How many of the holders' pods the node can take. Without it: any number, unless it rejects for good. */
-  room?(host: Host): number;
-  /** No domain can take more than `pods` of the holders' pods. */
+  /** How many of the pods that must pass it the node can take. Without it: any number, unless it rejects for good. */
+  room?(node: NodeInfo): number;
+  /** No domain can take more than `pods` of those pods. */
   perDomain?: { topology: Partition; pods: number };
-  /** How many pods of all the holders can be placed, given how many each domain has room for. */
+  /** How many of those pods can be placed, given how many each domain has room for. */
   ceiling?: { topology: Partition; pods(rooms: Float64Array): number };
-  /** A holder's pod shares no domain with any pod of these batches. */
+  /** None of those pods shares a domain with any pod of these batches. */
   repels?: { topologyKey: string; topology: Partition; batches: ReadonlySet<Batch>[] };
 }
 

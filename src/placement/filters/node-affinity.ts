@@ -11,9 +11,9 @@ export const nodeAffinity: NodeFilter = ({ spec }, { nodes }) => {
   if (labels.length === 0 && !required) return undefined;
   return {
     classes: nodes.alikeIn([...labels.map(({ key }) => key), ...keysRead(required)]),
-    reject(host) {
-      if (!satisfiesAll(host.labels, labels)) return SELECTOR;
-      return !required || selectsNode(required, host) ? undefined : AFFINITY;
+    reject(node) {
+      if (!satisfiesAll(node.labels, labels)) return SELECTOR;
+      return !required || selectsNode(required, node) ? undefined : AFFINITY;
     },
   };
 };

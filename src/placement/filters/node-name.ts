@@ -9,5 +9,5 @@ const OTHER_NODE: Reason = {
 
 export const nodeName: NodeFilter = ({ spec }, { nodes }) =>
   spec.nodeName
-    ? { classes: nodes.singly, reject: (host) => (host.name === spec.nodeName ? undefined : OTHER_NODE) }
+    ? { classes: nodes.singly, reject: (node) => (node.name === spec.nodeName ? undefined : OTHER_NODE) }
     : undefined;

@@ -1,6 +1,6 @@
 import { ANY_ADDRESS, hostPortsOf, type HostPort } from '../cluster/load.js';
 import { DomainCounts } from '../cluster/partition.js';
-import { memo } from '../memo.js';
+import { memo } from '../../util/memo.js';
 import type { Template, World } from '../problem.js';
 import type { Reason } from '../reason.js';
 import type { Check, PodFilter } from './filter.js';
@@ -13,15 +13,15 @@ function portCheck({ port, address }: HostPort, users: Map<string, DomainCounts>
   const own = memo(users, address, () => new DomainCounts(topology));
   const taken: Reason = { cause: 'host-ports', text };
   const takenByResident: Reason = { ...taken, passing: true };
-  const reject: Check['reject'] = (host) => {
-    for (const [other, counts] of users) if (counts.at(host) > 0 && overlap(other, address)) return taken;
-    const held = world.residents.load(host)?.ports;
+  const reject: Check['reject'] = (node) => {
+    for (const [other, counts] of users) if (counts.at(node) > 0 && overlap(other, address)) return taken;
+    const held = world.assigned.load(node)?.ports;
     return held?.some((other) => other.port === port && overlap(other.address, address)) ? takenByResident : undefined;
   };
   return {
     reject,
-    place: (host, change) => own.add(host, change),
-    trait: (host) => Number(!reject(host)),
+    place: (node, change) => own.add(node, change),
+    trait: (node) => Number(!reject(node)),
     perDomain: { topology, pods: 1 },
   };
 }

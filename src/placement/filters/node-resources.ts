@@ -1,7 +1,7 @@
-import type { Amounts } from '../../kubernetes/pod-defaults.js';
-import { listed } from '../../text/phrases.js';
-import type { Host } from '../cluster/nodes.js';
-import { memo } from '../memo.js';
+import type { Amounts } from '../../kubernetes/objects/pod-defaults.js';
+import { listed } from '../../util/phrases.js';
+import type { NodeInfo } from '../cluster/nodes.js';
+import { memo } from '../../util/memo.js';
 import type { Template, World } from '../problem.js';
 import type { Reason } from '../reason.js';
 import { perTemplate, type Check } from './filter.js';
@@ -14,10 +14,10 @@ export function demandOf({ requests }: Template): Amounts {
 }
 
 /** How much of a resource each node has left before any pod is placed. */
-export function freeOf(resource: string, { nodes, residents }: World): (host: Host) => number {
+export function freeOf(resource: string, { nodes, assigned }: World): (node: NodeInfo) => number {
   const allocatable = nodes.allocatable(resource);
-  if (residents.isEmpty) return (host) => allocatable[host.index] ?? 0;
-  return (host) => Math.max(0, (allocatable[host.index] ?? 0) - (residents.load(host)?.requests.get(resource) ?? 0));
+  if (assigned.isEmpty) return (node) => allocatable[node.index] ?? 0;
+  return (node) => Math.max(0, (allocatable[node.index] ?? 0) - (assigned.load(node)?.requests.get(resource) ?? 0));
 }
 
 interface Account {
@@ -45,16 +45,16 @@ class ResourceCheck implements Check {
     this.#isOversized = needs.some(({ account, amount }) => amount > world.nodes.largest(account.resource));
   }
 
-  reject(host: Host): Reason | undefined {
+  reject(node: NodeInfo): Reason | undefined {
     let short = 0;
     for (const { account, amount, bit } of this.needs)
-      if (amount > (account.allocatable[host.index] ?? 0)) short |= bit;
+      if (amount > (account.allocatable[node.index] ?? 0)) short |= bit;
     if (short !== 0) return this.#reason(short);
-    const held = this.#held(host);
-    if (!held && !this.slots.has(host.index)) return undefined;
+    const held = this.#held(node);
+    if (!held && !this.slots.has(node.index)) return undefined;
     for (const { account, amount, bit } of this.needs) {
-      const taken = (held?.get(account.resource) ?? 0) + (account.spent.get(host.index) ?? 0);
-      if (amount + taken > (account.allocatable[host.index] ?? 0)) short |= bit;
+      const taken = (held?.get(account.resource) ?? 0) + (account.spent.get(node.index) ?? 0);
+      if (amount + taken > (account.allocatable[node.index] ?? 0)) short |= bit;
     }
     return short === 0 ? undefined : this.#reason(short);
   }
@@ -63,34 +63,34 @@ class ResourceCheck implements Check {
     return this.#isOversized;
   }
 
-  place({ index }: Host, change: 1 | -1): void {
+  place({ index }: NodeInfo, change: 1 | -1): void {
     for (const { account, amount } of this.needs) {
       account.spent.set(index, (account.spent.get(index) ?? 0) + change * amount);
     }
   }
 
-  room(host: Host): number {
-    const held = this.#held(host);
+  room(node: NodeInfo): number {
+    const held = this.#held(node);
     let room = Infinity;
     for (const { account, amount } of this.needs) {
-      const free = (account.allocatable[host.index] ?? 0) - (held?.get(account.resource) ?? 0);
+      const free = (account.allocatable[node.index] ?? 0) - (held?.get(account.resource) ?? 0);
       room = Math.min(room, Math.floor(free / amount));
     }
     return Math.max(0, room);
   }
 
-  trait(host: Host): string {
-    const held = this.#held(host);
+  trait(node: NodeInfo): string {
+    const held = this.#held(node);
     return this.needs
       .map(({ account: { allocatable, resource, wanted } }) =>
-        Math.min(wanted, (allocatable[host.index] ?? 0) - (held?.get(resource) ?? 0)),
+        Math.min(wanted, (allocatable[node.index] ?? 0) - (held?.get(resource) ?? 0)),
       )
       .join();
   }
 
-  #held(host: Host): Amounts | undefined {
-    const { residents } = this.world;
-    return residents.isEmpty ? undefined : residents.load(host)?.requests;
+  #held(node: NodeInfo): Amounts | undefined {
+    const { assigned } = this.world;
+    return assigned.isEmpty ? undefined : assigned.load(node)?.requests;
   }
 
   #reason(short: number): Reason {

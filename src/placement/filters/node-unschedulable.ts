@@ -8,4 +8,4 @@ const CORDONED: Reason = { cause: 'no-matching-node', text: 'are cordoned', pass
 export const nodeUnschedulable: NodeFilter = (template, { nodes, ideal }) =>
   ideal || !meetsScheduler(template) || tolerates(template.spec.tolerations, CORDON)
     ? undefined
-    : { classes: nodes.alikeInTaints, reject: (host) => (host.cordoned ? CORDONED : undefined) };
+    : { classes: nodes.alikeInTaints, reject: (node) => (node.cordoned ? CORDONED : undefined) };

@@ -1,9 +1,9 @@
 // The attracting half of InterPodAffinity. A pod counts only if it matches all of a pod's terms.
-import type { Pod } from '../../kubernetes/objects.js';
+import type { Pod } from '../../kubernetes/objects/core-kinds.js';
 import { DomainCounts } from '../cluster/partition.js';
-import type { Host } from '../cluster/nodes.js';
-import type { Residents } from '../cluster/residents.js';
-import { memo } from '../memo.js';
+import type { NodeInfo } from '../cluster/nodes.js';
+import type { AssignedPods } from '../cluster/assigned-pods.js';
+import { memo } from '../../util/memo.js';
 import { batchFinder, PodTerm } from '../pod-terms.js';
 import type { Batch, Problem, World } from '../problem.js';
 import type { Reason } from '../reason.js';
@@ -13,7 +13,7 @@ import { requireKeys } from './topology-keys.js';
 
 type Terms = [PodTerm, ...PodTerm[]];
 
-function matchingAll([first, ...rest]: Terms, pods: Residents, { state }: World): Pod[] {
+function matchingAll([first, ...rest]: Terms, pods: AssignedPods, { state }: World): Pod[] {
   return first
     .among(pods, state)
     .filter(({ metadata }) => rest.every((term) => term.selects(metadata.labels, metadata.namespace ?? '', state)));
@@ -22,13 +22,13 @@ function matchingAll([first, ...rest]: Terms, pods: Residents, { state }: World)
 /** Whether every pod that could meet the terms is accounted for. If not, one may turn up anywhere. */
 function isDecidable(terms: Terms, selectsOwnPods: boolean, problem: Problem, world: World): boolean {
   const isInternal = selectsOwnPods && terms.some((term) => term.staysWithin(problem));
-  if (world.ideal) return isInternal && matchingAll(terms, world.strangers, world).length === 0;
+  if (world.ideal) return isInternal && matchingAll(terms, world.foreign, world).length === 0;
   return isInternal || terms.some((term) => term.isKnownIn(world.state));
 }
 
 function checksOf(terms: Terms, owners: Set<Batch>, selected: Set<Batch>, world: World) {
-  const { nodes, residents } = world;
-  const present = matchingAll(terms, residents, world);
+  const { nodes, assigned } = world;
+  const present = matchingAll(terms, assigned, world);
   const note = present.length + selected.size === 0 ? ', which selects no running pod' : '';
   const domains = terms.map(({ topologyKey }) => ({
     counts: new DomainCounts(nodes.topology(topologyKey)),
@@ -38,21 +38,26 @@ function checksOf(terms: Terms, owners: Set<Batch>, selected: Set<Batch>, world:
       topologyKey,
     } satisfies Reason,
   }));
-  const place = (host: Host, change: number) => domains.forEach(({ counts }) => counts.add(host, change));
+  const place = (node: NodeInfo, change: number) => domains.forEach(({ counts }) => counts.add(node, change));
   for (const { spec } of present) {
-    const host = nodes.named(spec.nodeName);
-    if (host) place(host, 1);
+    const node = nodes.named(spec.nodeName);
+    if (node) place(node, 1);
   }
   const isFirst = () => domains.every(({ counts }) => counts.total === 0);
-  const reject = (host: Host) => domains.find(({ counts }) => counts.at(host) === 0)?.reason;
+  const reject = (node: NodeInfo) => domains.find(({ counts }) => counts.at(node) === 0)?.reason;
   const common = {
-    trait: (host: Host) => domains.map(({ counts }) => counts.trait(host)).join(),
+    trait: (node: NodeInfo) => domains.map(({ counts }) => counts.trait(node)).join(),
     interleaves: new Set([...owners, ...selected]).size > 1 && selected.size > 0,
   };
-  const follower: Check = { ...common, reject, relents: selected.size > 0 };
+  const follower: Check = { ...common, reject, mayPassLater: selected.size > 0 };
   const leader: Check = { ...common, reject: () => undefined, place };
   // The first-pod rule: pods that are drawn to each other would otherwise all wait for ever.
-  const both: Check = { ...common, reject: (host) => (isFirst() ? undefined : reject(host)), place, relents: true };
+  const both: Check = {
+    ...common,
+    reject: (node) => (isFirst() ? undefined : reject(node)),
+    place,
+    mayPassLater: true,
+  };
   if (isFirst() && [...selected].every((batch) => owners.has(batch))) {
     // All of them must follow the first into its domain.
     const { topology } = domains.reduce((a, b) => (b.counts.topology.size > a.counts.topology.size ? b : a)).counts;

@@ -1,8 +1,8 @@
 // The repelling half of InterPodAffinity. It is symmetric, so the order in which pods arrive does not matter.
-import type { Host } from '../cluster/nodes.js';
+import type { NodeInfo } from '../cluster/nodes.js';
 import { DomainCounts } from '../cluster/partition.js';
 import { antiAffinityOf } from '../cluster/pod-index.js';
-import { memo } from '../memo.js';
+import { memo } from '../../util/memo.js';
 import { batchFinder, PodTerm } from '../pod-terms.js';
 import type { Batch, World } from '../problem.js';
 import type { Reason } from '../reason.js';
@@ -17,11 +17,11 @@ function reasons(topologyKey: string) {
 }
 
 /** Keeps the holders out of the domains that these nodes are in. */
-function keepOut(hosts: (Host | undefined)[], reason: Reason, { nodes }: World): Check {
+function keepOut(nodeInfos: (NodeInfo | undefined)[], reason: Reason, { nodes }: World): Check {
   const counts = new DomainCounts(nodes.topology(reason.topologyKey ?? ''));
   const passing = { ...reason, passing: true };
-  for (const host of hosts) if (host) counts.add(host, 1);
-  return { reject: (host) => (counts.at(host) > 0 ? passing : undefined), trait: (host) => Math.sign(counts.at(host)) };
+  for (const node of nodeInfos) if (node) counts.add(node, 1);
+  return { reject: (node) => (counts.at(node) > 0 ? passing : undefined), trait: (node) => Math.sign(counts.at(node)) };
 }
 
 /** The checks of one term among the problem's pods: for those that have it, those that it selects, and those that do both. */
@@ -30,25 +30,25 @@ function checksOf(topologyKey: string, owners: Set<Batch>, selected: Set<Batch>,
   const ownerPods = new DomainCounts(topology);
   const selectedPods = new DomainCounts(topology);
   const { own, others } = reasons(topologyKey);
-  const trait = (host: Host) => topology.trait(host);
+  const trait = (node: NodeInfo) => topology.trait(node);
   const owner: Check = {
-    reject: (host) => (selectedPods.at(host) > 0 ? own : undefined),
-    place: (host, change) => ownerPods.add(host, change),
+    reject: (node) => (selectedPods.at(node) > 0 ? own : undefined),
+    place: (node, change) => ownerPods.add(node, change),
     trait,
     repels: { topologyKey, topology, batches: [selected] },
   };
   const target: Check = {
-    reject: (host) => (ownerPods.at(host) > 0 ? others : undefined),
-    place: (host, change) => selectedPods.add(host, change),
+    reject: (node) => (ownerPods.at(node) > 0 ? others : undefined),
+    place: (node, change) => selectedPods.add(node, change),
     trait,
     repels: { topologyKey, topology, batches: [owners] },
   };
   const both: Check = {
     rejectsAll: () => topology.outside === 0 && selectedPods.occupied === topology.size,
-    reject: (host) => (selectedPods.at(host) > 0 ? own : target.reject(host)),
-    place(host, change) {
-      ownerPods.add(host, change);
-      selectedPods.add(host, change);
+    reject: (node) => (selectedPods.at(node) > 0 ? own : target.reject(node)),
+    place(node, change) {
+      ownerPods.add(node, change);
+      selectedPods.add(node, change);
     },
     trait,
     repels: { topologyKey, topology, batches: [owners, selected] },
@@ -58,7 +58,7 @@ function checksOf(topologyKey: string, owners: Set<Batch>, selected: Set<Batch>,
 }
 
 export const podAntiAffinity: PodFilter = (problem, world, attach) => {
-  const { state, nodes, residents } = world;
+  const { state, nodes, assigned } = world;
   const terms = new Map<string, { term: PodTerm; owners: Set<Batch> }>();
   for (const batch of problem.batches) {
     if (!meetsScheduler(batch.template)) continue;
@@ -77,7 +77,7 @@ export const podAntiAffinity: PodFilter = (problem, world, attach) => {
       for (const batch of owners) attach(batch, selected.has(batch) ? both : owner);
       for (const batch of selected) if (!owners.has(batch)) attach(batch, target);
     }
-    const avoided = term.among(residents, state).map(({ spec }) => nodes.named(spec.nodeName));
+    const avoided = term.among(assigned, state).map(({ spec }) => nodes.named(spec.nodeName));
     if (avoided.length === 0) continue;
     const check = keepOut(avoided, reasons(term.topologyKey).own, world);
     for (const batch of owners) attach(batch, check);
@@ -86,21 +86,21 @@ export const podAntiAffinity: PodFilter = (problem, world, attach) => {
 
 /** Pods that are already there keep away the pods that their own terms select. */
 export const existingAntiAffinity: PodFilter = (problem, world, attach) => {
-  const { state, nodes, residents } = world;
-  if (residents.isEmpty) return;
-  const repellers = new Set(problem.batches.flatMap(({ labels }) => residents.repellers(labels, problem.namespace)));
+  const { state, nodes, assigned } = world;
+  if (assigned.isEmpty) return;
+  const repellers = new Set(problem.batches.flatMap(({ labels }) => assigned.repellers(labels, problem.namespace)));
   if (repellers.size === 0) return;
-  const terms = new Map<string, { term: PodTerm; hosts: (Host | undefined)[] }>();
+  const terms = new Map<string, { term: PodTerm; nodeInfos: (NodeInfo | undefined)[] }>();
   for (const { metadata, spec } of repellers) {
     for (const written of antiAffinityOf(spec)) {
       const term = new PodTerm(written, metadata.labels, metadata.namespace ?? '');
-      memo(terms, term.id, () => ({ term, hosts: [] })).hosts.push(nodes.named(spec.nodeName));
+      memo(terms, term.id, () => ({ term, nodeInfos: [] })).nodeInfos.push(nodes.named(spec.nodeName));
     }
   }
   const selectedBy = batchFinder(problem, state);
   // By id, since the order in which pods were seen must not show in a message.
-  for (const [, { term, hosts }] of [...terms].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    const check = keepOut(hosts, reasons(term.topologyKey).others, world);
+  for (const [, { term, nodeInfos }] of [...terms].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    const check = keepOut(nodeInfos, reasons(term.topologyKey).others, world);
     for (const batch of selectedBy(term)) if (meetsScheduler(batch.template)) attach(batch, check);
   }
 };

@@ -1,14 +1,14 @@
 // Where a claim's volume can be made: the dynamic half of VolumeBinding.
-import type { StorageClass } from '../../kubernetes/objects.js';
-import { unitsOf } from '../../kubernetes/quantity.js';
-import { quoted } from '../../text/phrases.js';
-import type { Host } from '../cluster/nodes.js';
+import type { StorageClass } from '../../kubernetes/objects/core-kinds.js';
+import { unitsOf } from '../../kubernetes/objects/quantity.js';
+import { quoted } from '../../util/phrases.js';
+import type { NodeInfo } from '../cluster/nodes.js';
 import { capacityIndex } from '../cluster/volumes.js';
 import type { Claim, World } from '../problem.js';
 import type { Reason } from '../reason.js';
 import { labelOf, requirementsOf, satisfiesAll } from '../selectors.js';
 
-export type Obstacle = (host: Host) => Reason | undefined;
+export type Obstacle = (node: NodeInfo) => Reason | undefined;
 
 export function waitsForPod({ volumeBindingMode }: StorageClass): boolean {
   return volumeBindingMode === 'WaitForFirstConsumer';
@@ -46,16 +46,16 @@ function capacityObstacle({ storageClass, bytes }: Claim, { state, ideal }: Worl
     text: `do not have enough free storage of class ${quoted(className)}`,
     passing: true,
   };
-  return (host) =>
-    host.pool ||
+  return (node) =>
+    node.pool ||
     capacities
-      .near(host)
+      .near(node)
       .some(
         ({ storageClassName, nodeTopology, maximumVolumeSize, capacity }) =>
           storageClassName === className &&
           unitsOf(maximumVolumeSize ?? capacity) >= bytes &&
           nodeTopology &&
-          satisfiesAll(host.labels, requirementsOf(nodeTopology)),
+          satisfiesAll(node.labels, requirementsOf(nodeTopology)),
       )
       ? undefined
       : short;
@@ -76,5 +76,5 @@ export function provisioningObstacle(claim: Claim, world: World): Obstacle | und
   }
   const topology = topologyObstacle(claim, world);
   const capacity = capacityObstacle(claim, world);
-  return topology && capacity ? (host) => topology(host) ?? capacity(host) : (topology ?? capacity);
+  return topology && capacity ? (node) => topology(node) ?? capacity(node) : (topology ?? capacity);
 }

@@ -1,6 +1,6 @@
 // Which nodes and domains a topology spread constraint counts.
-import type { SpreadConstraint } from '../../kubernetes/pod-spec.js';
-import type { Host } from '../cluster/nodes.js';
+import type { SpreadConstraint } from '../../kubernetes/objects/pod-spec.js';
+import type { NodeInfo } from '../cluster/nodes.js';
 import { NOWHERE, type Partition } from '../cluster/partition.js';
 import type { Template, World } from '../problem.js';
 import { nodeAffinity } from './node-affinity.js';
@@ -36,31 +36,33 @@ export function spreadDomains(
   const { nodes, ideal } = world;
   const honoursTaints = constraint.nodeTaintsPolicy === 'Honor';
   const selection = constraint.nodeAffinityPolicy === 'Ignore' ? undefined : nodeAffinity(template, world);
-  let hosts = selection ? selection.classes.keep(nodes.hosts, (host) => !selection.reject(host)) : nodes.hosts;
+  let nodeInfos = selection
+    ? selection.classes.keep(nodes.nodeInfos, (node) => !selection.reject(node))
+    : nodes.nodeInfos;
   if (honoursTaints)
-    hosts = nodes.alikeInTaints.keep(hosts, (host) => untoleratedTaints(host, template, ideal).length === 0);
+    nodeInfos = nodes.alikeInTaints.keep(nodeInfos, (node) => untoleratedTaints(node, template, ideal).length === 0);
   for (const key of keys) {
     const topology = nodes.topology(key);
-    if (topology.outside > 0) hosts = hosts.filter((host) => topology.of(host) !== NOWHERE);
+    if (topology.outside > 0) nodeInfos = nodeInfos.filter((node) => topology.of(node) !== NOWHERE);
   }
   // A node that may never join, may go, or may stay ignored for its taint cannot be relied on to hold the minimum down.
-  const mayBeAbsent = (host: Host) =>
-    host.pool || (ideal && (host.deleting || (honoursTaints && untoleratedTaints(host, template).length > 0)));
-  const certain = nodes.alikeInTaints.keep(hosts, (host) => !mayBeAbsent(host));
+  const mayBeAbsent = (node: NodeInfo) =>
+    node.pool || (ideal && (node.deleting || (honoursTaints && untoleratedTaints(node, template).length > 0)));
+  const certain = nodes.alikeInTaints.keep(nodeInfos, (node) => !mayBeAbsent(node));
 
   const topology = nodes.topology(constraint.topologyKey);
-  const counted = new Uint8Array(nodes.hosts.length);
-  for (const { index } of hosts) counted[index] = 1;
+  const counted = new Uint8Array(nodes.nodeInfos.length);
+  for (const { index } of nodeInfos) counted[index] = 1;
   const [binding, bindingCount] = domainsOf(certain, topology);
-  const count = certain === hosts ? bindingCount : domainsOf(hosts, topology)[1];
+  const count = certain === nodeInfos ? bindingCount : domainsOf(nodeInfos, topology)[1];
   return { topology, counted, binding, bindingCount, count };
 }
 
-function domainsOf(hosts: readonly Host[], topology: Partition): [Uint8Array, number] {
+function domainsOf(nodeInfos: readonly NodeInfo[], topology: Partition): [Uint8Array, number] {
   const marks = new Uint8Array(topology.size);
   let count = 0;
-  for (const host of hosts) {
-    const domain = topology.of(host);
+  for (const node of nodeInfos) {
+    const domain = topology.of(node);
     if (!marks[domain]) count++;
     marks[domain] = 1;
   }

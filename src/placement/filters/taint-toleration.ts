@@ -1,5 +1,5 @@
-import type { Taint } from '../../kubernetes/objects.js';
-import type { Host } from '../cluster/nodes.js';
+import type { Taint } from '../../kubernetes/objects/core-kinds.js';
+import type { NodeInfo } from '../cluster/nodes.js';
 import type { Template, World } from '../problem.js';
 import { tolerates } from '../selectors.js';
 import { meetsScheduler, type NodeFilter } from './filter.js';
@@ -11,8 +11,8 @@ const DEFAULT_TOLERATIONS = ['not-ready', 'unreachable'].map((condition) => ({
   effect: 'NoExecute',
 }));
 
-export function untoleratedTaints(host: Host, template: Template, ideal?: World['ideal']): Taint[] {
-  return host.taints.filter(
+export function untoleratedTaints(node: NodeInfo, template: Template, ideal?: World['ideal']): Taint[] {
+  return node.taints.filter(
     (taint) =>
       (taint.effect === 'NoExecute' || meetsScheduler(template)) &&
       !tolerates(template.spec.tolerations, taint) &&
@@ -23,8 +23,8 @@ export function untoleratedTaints(host: Host, template: Template, ideal?: World[
 
 export const taintToleration: NodeFilter = (template, { nodes, ideal }) => ({
   classes: nodes.alikeInTaints,
-  reject(host) {
-    const taints = untoleratedTaints(host, template, ideal);
+  reject(node) {
+    const taints = untoleratedTaints(node, template, ideal);
     const [first] = taints;
     return first && { cause: 'no-matching-node', text: `have the untolerated taint ${first.key}`, taints };
   },

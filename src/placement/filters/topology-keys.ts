@@ -1,5 +1,5 @@
 import { NOWHERE } from '../cluster/partition.js';
-import { memo } from '../memo.js';
+import { memo } from '../../util/memo.js';
 import type { World } from '../problem.js';
 import type { Reason } from '../reason.js';
 import type { Check } from './filter.js';
@@ -16,8 +16,8 @@ export function requireKeys(
     const text = `are missing the label ${topologyKey} that the ${user} requires`;
     const reason: Reason = { cause, text, topologyKey, unlabelled: true };
     return {
-      reject: (host) => (topology.of(host) === NOWHERE ? reason : undefined),
-      trait: (host) => Math.min(0, topology.of(host)),
+      reject: (node) => (topology.of(node) === NOWHERE ? reason : undefined),
+      trait: (node) => Math.min(0, topology.of(node)),
     };
   };
   return (terms) =>

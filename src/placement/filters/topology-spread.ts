@@ -1,8 +1,8 @@
 // PodTopologySpread: a pod may not put its domain more than maxSkew ahead of the emptiest.
-import type { SpreadConstraint } from '../../kubernetes/pod-spec.js';
-import type { Host } from '../cluster/nodes.js';
+import type { SpreadConstraint } from '../../kubernetes/objects/pod-spec.js';
+import type { NodeInfo } from '../cluster/nodes.js';
 import { DomainCounts, NOWHERE } from '../cluster/partition.js';
-import { memo } from '../memo.js';
+import { memo } from '../../util/memo.js';
 import { batchFinder, PodTerm } from '../pod-terms.js';
 import type { Batch, Problem, World } from '../problem.js';
 import type { Reason } from '../reason.js';
@@ -33,12 +33,12 @@ class Skew {
     return this.domains.bindingCount === 0 ? Infinity : this.#least;
   }
 
-  add(host: Host, change: 1 | -1): void {
+  add(node: NodeInfo, change: 1 | -1): void {
     const { counted, binding, bindingCount, topology } = this.domains;
-    if (!counted[host.index]) return;
-    const level = this.counts.at(host) + Math.min(0, change);
-    this.counts.add(host, change);
-    if (!binding[topology.of(host)]) return;
+    if (!counted[node.index]) return;
+    const level = this.counts.at(node) + Math.min(0, change);
+    this.counts.add(node, change);
+    if (!binding[topology.of(node)]) return;
     this.#above[level] = (this.#above[level] ?? 0) + change;
     this.#least = this.#above[level] === bindingCount ? level + 1 : Math.min(this.#least, level);
   }
@@ -69,11 +69,11 @@ interface Spread {
 }
 
 /** Whether every pod that it counts is accounted for. Any other could lift the minimum. */
-function isDecidable({ term }: Spread, problem: Problem, { state, strangers, ideal }: World): boolean {
+function isDecidable({ term }: Spread, problem: Problem, { state, foreign, ideal }: World): boolean {
   // Unlike everywhere else, an empty selector counts no pods here.
   if (term.requirements.length === 0) return false;
   if (problem.companions.some((labels) => satisfiesAll(labels, term.requirements))) return false;
-  if (ideal && term.among(strangers, state).length > 0) return false;
+  if (ideal && term.among(foreign, state).length > 0) return false;
   return term.staysWithin(problem) || term.isKnownIn(state);
 }
 
@@ -81,22 +81,22 @@ function checksOf({ term, constraint, domains, owners }: Spread, selected: Set<B
   const { topology, counted, binding } = domains;
   const { topologyKey, maxSkew } = constraint;
   const skew = new Skew(domains, constraint);
-  for (const { metadata, spec } of term.among(world.residents, world.state)) {
-    const host = world.nodes.named(spec.nodeName);
-    if (host && !metadata.deletionTimestamp) skew.add(host, 1);
+  for (const { metadata, spec } of term.among(world.assigned, world.state)) {
+    const node = world.nodes.named(spec.nodeName);
+    if (node && !metadata.deletionTimestamp) skew.add(node, 1);
   }
   const text = `do not match the topology spread constraint on ${topologyKey}`;
   const reason: Reason = { cause: 'spread', text, topologyKey };
-  const rejecting = (self: number) => (host: Host) =>
-    skew.counts.at(host) + self - skew.minimum > maxSkew && topology.of(host) !== NOWHERE ? reason : undefined;
-  const place = (host: Host, change: 1 | -1) => skew.add(host, change);
+  const rejecting = (self: number) => (node: NodeInfo) =>
+    skew.counts.at(node) + self - skew.minimum > maxSkew && topology.of(node) !== NOWHERE ? reason : undefined;
+  const place = (node: NodeInfo, change: 1 | -1) => skew.add(node, change);
   const common = {
-    trait: (host: Host) => `${skew.counts.trait(host)}:${counted[host.index]}:${binding[topology.of(host)]}`,
+    trait: (node: NodeInfo) => `${skew.counts.trait(node)}:${counted[node.index]}:${binding[topology.of(node)]}`,
     interleaves: new Set([...owners, ...selected]).size > 1 && selected.size > 0,
   };
-  const observer: Check = { ...common, reject: rejecting(0), relents: selected.size > 0 };
+  const observer: Check = { ...common, reject: rejecting(0), mayPassLater: selected.size > 0 };
   const member: Check = { ...common, reject: () => undefined, place };
-  const both: Check = { ...common, reject: rejecting(1), place, relents: true };
+  const both: Check = { ...common, reject: rejecting(1), place, mayPassLater: true };
   if ([...selected].every((batch) => owners.has(batch))) {
     both.ceiling = { topology, pods: (rooms) => skew.ceiling(rooms) };
     both.perDomain = { topology, pods: skew.share([...selected].reduce((sum, { count }) => sum + count, 0)) };

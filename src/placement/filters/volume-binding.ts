@@ -1,10 +1,10 @@
 // VolumeBinding for claims without a volume: each takes a free PersistentVolume, or else has one made.
-import type { PersistentVolume } from '../../kubernetes/objects.js';
-import { unitsOf } from '../../kubernetes/quantity.js';
-import { quoted } from '../../text/phrases.js';
-import type { Host } from '../cluster/nodes.js';
+import type { PersistentVolume } from '../../kubernetes/objects/core-kinds.js';
+import { unitsOf } from '../../kubernetes/objects/quantity.js';
+import { quoted } from '../../util/phrases.js';
+import type { NodeInfo } from '../cluster/nodes.js';
 import { freeVolumes, type FreeVolumes } from '../cluster/volumes.js';
-import { memo } from '../memo.js';
+import { memo } from '../../util/memo.js';
 import type { Claim, Template, World } from '../problem.js';
 import type { Reason } from '../reason.js';
 import { requirementsOf, satisfiesAll } from '../selectors.js';
@@ -34,61 +34,61 @@ function serves(volume: PersistentVolume, { spec: wanted, bytes }: Claim): boole
 interface Need {
   obstacle: Obstacle | undefined;
   /** The free volumes that would serve on a node, smallest first. Absent when the class has none. */
-  offers: ((host: Host) => PersistentVolume[]) | undefined;
+  offers: ((node: NodeInfo) => PersistentVolume[]) | undefined;
 }
 
 function needOf(claim: Claim, free: FreeVolumes, world: World): Need {
   const className = claim.storageClass.metadata.name;
   const obstacle = provisioningObstacle(claim, world);
   if (!obstacle || !free.hasClass(className)) return { obstacle, offers: undefined };
-  const known = new Map<Host, PersistentVolume[]>();
-  const find = (host: Host) =>
+  const known = new Map<NodeInfo, PersistentVolume[]>();
+  const find = (node: NodeInfo) =>
     free
-      .at(host, className)
+      .at(node, className)
       .filter((volume) => serves(volume, claim))
       .sort((a, b) => sizeOf(a) - sizeOf(b) || (a.metadata.name < b.metadata.name ? -1 : 1));
-  return { obstacle, offers: (host) => memo(known, host, () => find(host)) };
+  return { obstacle, offers: (node) => memo(known, node, () => find(node)) };
 }
 
 /** No volume is used up: the verdict on a node never changes. */
 function fixedCheck(reject: Obstacle): Check {
-  return { reject, trait: (host) => Number(!reject(host)) };
+  return { reject, trait: (node) => Number(!reject(node)) };
 }
 
 function bindingCheck(needs: Need[], taken: Set<PersistentVolume>, { nodes }: World): Check {
   const history: PersistentVolume[][] = [];
-  const bind = (host: Host, chosen: PersistentVolume[] = []): Reason | undefined => {
+  const bind = (node: NodeInfo, chosen: PersistentVolume[] = []): Reason | undefined => {
     for (const { obstacle, offers } of needs) {
-      const volume = offers?.(host).find((offer) => !taken.has(offer) && !chosen.includes(offer));
-      const reason = volume ? void chosen.push(volume) : obstacle?.(host);
+      const volume = offers?.(node).find((offer) => !taken.has(offer) && !chosen.includes(offer));
+      const reason = volume ? void chosen.push(volume) : obstacle?.(node);
       if (reason) return reason;
     }
     return undefined;
   };
-  const supply = (hosts: readonly Host[]) => {
-    const scarce = needs.filter(({ obstacle }) => hosts.every((host) => obstacle?.(host)));
-    const offered = scarce.map(({ offers }) => hosts.flatMap((host) => offers?.(host) ?? []));
+  const supply = (nodeInfos: readonly NodeInfo[]) => {
+    const scarce = needs.filter(({ obstacle }) => nodeInfos.every((node) => obstacle?.(node)));
+    const offered = scarce.map(({ offers }) => nodeInfos.flatMap((node) => offers?.(node) ?? []));
     if (offered.length === 0) return Infinity;
     const together = Math.floor(new Set(offered.flat()).size / offered.length);
     return Math.min(together, ...offered.map((volumes) => new Set(volumes).size));
   };
   return {
-    reject: (host) => bind(host),
-    place(host, change) {
+    reject: (node) => bind(node),
+    place(node, change) {
       if (change < 0) return history.pop()?.forEach((volume) => taken.delete(volume));
       const chosen: PersistentVolume[] = [];
-      bind(host, chosen);
+      bind(node, chosen);
       for (const volume of chosen) taken.add(volume);
       history.push(chosen);
     },
-    trait: (host) =>
+    trait: (node) =>
       JSON.stringify(
-        needs.map(({ obstacle, offers }) => [!obstacle?.(host), offers?.(host).map((v) => v.metadata.name)]),
+        needs.map(({ obstacle, offers }) => [!obstacle?.(node), offers?.(node).map((v) => v.metadata.name)]),
       ),
     // The smallest volume goes to whoever comes first.
     interleaves: true,
-    room: (host) => supply([host]),
-    ceiling: { topology: nodes.singly, pods: (rooms) => supply(nodes.hosts.filter(({ index }) => rooms[index])) },
+    room: (node) => supply([node]),
+    ceiling: { topology: nodes.singly, pods: (rooms) => supply(nodes.nodeInfos.filter(({ index }) => rooms[index])) },
   };
 }
 
@@ -119,10 +119,10 @@ export const volumeBinding = perTemplate((_, world) => {
     if (needs.length === 0) return undefined;
     if (!world.ideal && needs.some(({ offers }) => offers)) return bindingCheck(needs, taken, world);
     // Where one volume was made by hand, more may be.
-    return fixedCheck((host) => {
+    return fixedCheck((node) => {
       for (const { obstacle, offers } of needs) {
-        const reason = obstacle?.(host);
-        if (reason && !offers?.(host).length) return reason;
+        const reason = obstacle?.(node);
+        if (reason && !offers?.(node).length) return reason;
       }
       return undefined;
     });

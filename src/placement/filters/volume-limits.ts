@@ -1,10 +1,10 @@
 // NodeVolumeLimits: a CSI driver attaches only so many volumes to a node.
-import type { Pod } from '../../kubernetes/objects.js';
+import type { Pod } from '../../kubernetes/objects/core-kinds.js';
 import type { ClusterState } from '../../state/cluster-state.js';
-import type { Host } from '../cluster/nodes.js';
+import type { NodeInfo } from '../cluster/nodes.js';
 import { DomainCounts } from '../cluster/partition.js';
 import { attachLimits, attachmentIndex } from '../cluster/volumes.js';
-import { memo } from '../memo.js';
+import { memo } from '../../util/memo.js';
 import type { Template, World } from '../problem.js';
 import type { Reason } from '../reason.js';
 import { meetsScheduler, type Check, type PodFilter } from './filter.js';
@@ -26,21 +26,21 @@ function volumesOf(pods: Iterable<Pod>, state: ClusterState): Map<string, string
 }
 
 /** How many more of a driver's volumes each node can attach. It is exact only up to `wanted`. */
-function slotsOf(driver: string, limits: Float64Array, wanted: number, world: World): (host: Host) => number {
-  const { state, residents, ideal } = world;
+function slotsOf(driver: string, limits: Float64Array, wanted: number, world: World): (node: NodeInfo) => number {
+  const { state, assigned, ideal } = world;
   const attachments = ideal || state.failure('VolumeAttachment') ? undefined : state.index(attachmentIndex);
-  const exact = new Map<Host, number>();
+  const exact = new Map<NodeInfo, number>();
   let released: Map<string, unknown> | undefined;
-  return (host) => {
-    const limit = limits[host.index] ?? Infinity;
-    const load = residents.load(host);
-    const attached = attachments?.get(host.name);
+  return (node) => {
+    const limit = limits[node.index] ?? Infinity;
+    const load = assigned.load(node);
+    const attached = attachments?.get(node.name);
     // Most nodes are so far from their limit that no claim needs looking up.
     if (limit - (load?.claims ?? 0) - (attached?.size ?? 0) >= wanted) return wanted;
-    return memo(exact, host, () => {
+    return memo(exact, node, () => {
       const used = new Set<string>();
       for (const [name, owner] of volumesOf(load?.pods ?? [], state)) if (owner === driver) used.add(name);
-      released ??= volumesOf(residents.absent, state);
+      released ??= volumesOf(assigned.absent, state);
       for (const { spec } of attached ?? []) {
         const name = spec.source.persistentVolumeName;
         if (name && spec.attacher === driver && !released.has(name)) used.add(name);
@@ -80,9 +80,9 @@ export const volumeLimits: PodFilter = ({ batches }, world, attach) => {
       const need = needOf(batch.template, driver);
       if (need === 0) continue;
       const check = memo(checks, need, (): Check => ({
-        reject: (host) => (placed.at(host) + need > slots(host) ? full : undefined),
-        place: (host, change) => placed.add(host, change * need),
-        room: (host) => Math.floor(slots(host) / need),
+        reject: (node) => (placed.at(node) + need > slots(node) ? full : undefined),
+        place: (node, change) => placed.add(node, change * need),
+        room: (node) => Math.floor(slots(node) / need),
         trait: slots,
       }));
       attach(batch, check);

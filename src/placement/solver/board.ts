@@ -1,7 +1,7 @@
-import type { Host } from '../cluster/nodes.js';
+import type { NodeInfo } from '../cluster/nodes.js';
 import type { Check } from '../filters/filter.js';
 import { POD_FILTERS } from '../filters/index.js';
-import { memo } from '../memo.js';
+import { memo } from '../../util/memo.js';
 import type { Batch, Problem, Template, World } from '../problem.js';
 import type { Reason } from '../reason.js';
 import { screen, type Screening } from '../screening.js';
@@ -16,19 +16,19 @@ export interface Row extends Screening {
 
 export interface Move {
   row: Row;
-  host: Host;
+  node: NodeInfo;
 }
 
-export function rejection({ checks }: Row, host: Host): Reason | undefined {
+export function rejection({ checks }: Row, node: NodeInfo): Reason | undefined {
   for (const check of checks) {
-    const reason = check.reject(host);
+    const reason = check.reject(node);
     if (reason) return reason;
   }
   return undefined;
 }
 
-export function isShutOut({ hosts, checks }: Row): boolean {
-  return hosts.length === 0 || checks.some((check) => check.rejectsAll?.());
+export function isShutOut({ nodeInfos, checks }: Row): boolean {
+  return nodeInfos.length === 0 || checks.some((check) => check.rejectsAll?.());
 }
 
 export function podsIn(rows: readonly Row[]): number {
@@ -49,14 +49,14 @@ export class Board {
     const screenings = new Map<Template, Screening>();
     const rows = new Map<Batch, Row>();
     for (const batch of problem.batches) {
-      const { rejected, hosts } = memo(screenings, batch.template, () => screen(batch.template, world));
-      rows.set(batch, { batch, rejected, hosts, checks: [], left: batch.count });
+      const { rejected, nodeInfos } = memo(screenings, batch.template, () => screen(batch.template, world));
+      rows.set(batch, { batch, rejected, nodeInfos, checks: [], left: batch.count });
     }
     for (const filter of POD_FILTERS) filter(problem, world, (batch, check) => rows.get(batch)?.checks.push(check));
     const request = ({ batch }: Row, resource: string) => batch.template.requests.get(resource) ?? 0;
     this.rows = [...rows.values()].sort(
       (a, b) =>
-        a.hosts.length - b.hosts.length ||
+        a.nodeInfos.length - b.nodeInfos.length ||
         request(b, 'memory') - request(a, 'memory') ||
         request(b, 'cpu') - request(a, 'cpu'),
     );
@@ -68,7 +68,7 @@ export class Board {
   }
 
   play(move: Move): void {
-    for (const check of move.row.checks) check.place?.(move.host, 1);
+    for (const check of move.row.checks) check.place?.(move.node, 1);
     move.row.left--;
     this.moves.push(move);
   }
@@ -76,7 +76,7 @@ export class Board {
   undo(): void {
     const move = this.moves.pop();
     if (!move) return;
-    for (const check of move.row.checks) check.place?.(move.host, -1);
+    for (const check of move.row.checks) check.place?.(move.node, -1);
     move.row.left++;
   }
 

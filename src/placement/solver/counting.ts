@@ -2,21 +2,21 @@
 import type { Partition } from '../cluster/partition.js';
 import type { Check } from '../filters/filter.js';
 import { demandOf, freeOf } from '../filters/node-resources.js';
-import { memo } from '../memo.js';
+import { memo } from '../../util/memo.js';
 import type { Template } from '../problem.js';
 import { isShutOut, podsIn, type Board, type Row } from './board.js';
 import type { Budget } from './budget.js';
 import { byDomain, roomsFor, sharedChecks, totalRoom } from './rooms.js';
 
-type Holders = Map<Check, Row[]>;
+type RowsByCheck = Map<Check, Row[]>;
 
 // Growing a set of batches that all repel each other compares them pairwise.
 const MOST_COMPARED_ROWS = 300;
 
 /** For each topology that limits all of the rows, how many of their pods one domain can take. */
-function domainCaps(rows: readonly Row[], holders: Holders): Map<Partition, number> {
+function domainCaps(rows: readonly Row[], rowsByCheck: RowsByCheck): Map<Partition, number> {
   const caps = new Map<Partition, number>();
-  const breadth = (check: Check) => (holders.get(check)?.length ?? 0) / (check.perDomain?.pods ?? 1);
+  const breadth = (check: Check) => (rowsByCheck.get(check)?.length ?? 0) / (check.perDomain?.pods ?? 1);
   for (const topology of new Set(rows[0]?.checks.map(({ perDomain }) => perDomain?.topology))) {
     if (!topology) continue;
     // The more batches share a limit, the tighter the sum.
@@ -38,41 +38,41 @@ function lacksResources(rows: readonly Row[], rooms: Float64Array, { world }: Bo
   for (const { batch } of rows) pods.set(batch.template, (pods.get(batch.template) ?? 0) + batch.count);
   if (pods.size === 1) return false;
   const demands = [...pods].map(([template, count]) => ({ demand: demandOf(template), count }));
-  const hosts = world.nodes.hosts.filter(({ index }) => rooms[index]);
+  const nodeInfos = world.nodes.nodeInfos.filter(({ index }) => rooms[index]);
   for (const resource of new Set(demands.flatMap(({ demand }) => [...demand.keys()]))) {
     const free = freeOf(resource, world);
     const smallest = demands.reduce((least, { demand }) => Math.min(least, demand.get(resource) ?? 0), Infinity);
     let missing = demands.reduce((sum, { demand, count }) => sum + count * (demand.get(resource) ?? 0), 0);
-    for (const host of hosts) {
-      missing -= free(host);
-      if (smallest > 0) rooms[host.index] = Math.min(rooms[host.index] ?? 0, Math.floor(free(host) / smallest));
+    for (const node of nodeInfos) {
+      missing -= free(node);
+      if (smallest > 0) rooms[node.index] = Math.min(rooms[node.index] ?? 0, Math.floor(free(node) / smallest));
     }
     if (missing > 0) return true;
   }
   return false;
 }
 
-function outnumbers(rows: readonly Row[], holders: Holders, board: Board, budget: Budget): boolean {
-  const { hosts } = board.world.nodes;
+function outnumbers(rows: readonly Row[], rowsByCheck: RowsByCheck, board: Board, budget: Budget): boolean {
+  const { nodeInfos } = board.world.nodes;
   const pods = podsIn(rows);
-  const caps = domainCaps(rows, holders);
+  const caps = domainCaps(rows, rowsByCheck);
   if (rows.some(isShutOut)) return true;
   if ([...caps].some(([{ size, outside }, cap]) => outside === 0 && size * cap < pods)) return true;
   const rooms = roomsFor(rows, board, budget);
   if (lacksResources(rows, rooms, board)) return true;
   // No node takes more than its domain does.
   for (const [topology, cap] of caps) {
-    for (const host of hosts) if (topology.of(host) >= 0 && (rooms[host.index] ?? 0) > cap) rooms[host.index] = cap;
+    for (const node of nodeInfos) if (topology.of(node) >= 0 && (rooms[node.index] ?? 0) > cap) rooms[node.index] = cap;
   }
-  if (totalRoom(rooms, hosts) < pods) return true;
+  if (totalRoom(rooms, nodeInfos) < pods) return true;
   for (const [topology, cap] of caps) {
-    const { inside, outside } = byDomain(rooms, hosts, topology, cap);
+    const { inside, outside } = byDomain(rooms, nodeInfos, topology, cap);
     if (inside + outside < pods) return true;
   }
   return sharedChecks(rows).some((check) => {
-    if (!check.ceiling || holders.get(check)?.length !== rows.length) return false;
+    if (!check.ceiling || rowsByCheck.get(check)?.length !== rows.length) return false;
     const { topology } = check.ceiling;
-    return check.ceiling.pods(byDomain(rooms, hosts, topology, caps.get(topology)).domains) < pods;
+    return check.ceiling.pods(byDomain(rooms, nodeInfos, topology, caps.get(topology)).domains) < pods;
   });
 }
 
@@ -85,16 +85,16 @@ function lacksDomains(seed: Row, topology: Partition, board: Board, budget: Budg
   for (const row of board.rows.toSorted((a, b) => needs(b) - needs(a))) {
     if (row !== seed && clique.every((member) => repel(row, member))) clique.push(row);
   }
-  const { inside, outside } = byDomain(roomsFor(clique, board, budget), board.world.nodes.hosts, topology, 1);
+  const { inside, outside } = byDomain(roomsFor(clique, board, budget), board.world.nodes.nodeInfos, topology, 1);
   // Nodes without the key take pods without using up a domain, so each of their places can spare one.
   return inside + outside < clique.reduce((sum, row) => sum + needs(row), 0);
 }
 
 /** The sets of batches worth counting around one that got stuck, smallest first. */
-function* setsAround(row: Row, holders: Holders, { rows }: Board): Generator<Row[]> {
+function* setsAround(row: Row, rowsByCheck: RowsByCheck, { rows }: Board): Generator<Row[]> {
   yield [row];
   if (rows.length === 1) return;
-  for (const check of row.checks) yield holders.get(check) ?? [];
+  for (const check of row.checks) yield rowsByCheck.get(check) ?? [];
   const requests = [...row.batch.template.requests];
   yield rows.filter(({ batch }) => requests.every(([name, size]) => (batch.template.requests.get(name) ?? 0) >= size));
   yield rows;
@@ -102,16 +102,16 @@ function* setsAround(row: Row, holders: Holders, { rows }: Board): Generator<Row
 
 /** Whether counting shows that the pods of an empty board cannot all be placed. It starts from the `suspects`. */
 export function refutedByCounting(board: Board, suspects: readonly Row[], budget: Budget): boolean {
-  const holders: Holders = new Map();
-  for (const row of board.rows) for (const check of row.checks) memo(holders, check, () => []).push(row);
+  const rowsByCheck: RowsByCheck = new Map();
+  for (const row of board.rows) for (const check of row.checks) memo(rowsByCheck, check, () => []).push(row);
   const positions = new Map(board.rows.map((row, position) => [row, position]));
   const counted = new Set<string>();
   // The shards of one template are as a rule alike, so one speaks for them.
   for (const suspect of new Map(suspects.map((row) => [row.batch.template, row])).values()) {
-    for (const rows of setsAround(suspect, holders, board)) {
+    for (const rows of setsAround(suspect, rowsByCheck, board)) {
       if (budget.isSpent) return false;
       const id = rows.map((row) => positions.get(row)).join();
-      if (!counted.has(id) && outnumbers(rows, holders, board, budget)) return true;
+      if (!counted.has(id) && outnumbers(rows, rowsByCheck, board, budget)) return true;
       counted.add(id);
     }
     if (board.rows.length === 1 || board.rows.length > MOST_COMPARED_ROWS) continue;

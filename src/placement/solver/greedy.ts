@@ -1,4 +1,4 @@
-import type { Host } from '../cluster/nodes.js';
+import type { NodeInfo } from '../cluster/nodes.js';
 import type { Template } from '../problem.js';
 import { isShutOut, rejection, type Board, type Row } from './board.js';
 import type { Budget } from './budget.js';
@@ -9,13 +9,13 @@ export type Manner = 'spread' | 'pack';
 // Once this many batches of a template have placed nothing, the rest of them will fare no better.
 const MOST_FAILED_SHARDS = 3;
 
-const waitsForOthers = ({ checks }: Row) => checks.some((check) => check.relents && check.interleaves);
+const waitsForOthers = ({ checks }: Row) => checks.some((check) => check.mayPassLater && check.interleaves);
 
-function firstFrom(hosts: readonly Host[], index: number): number {
-  let [low, high] = [0, hosts.length];
+function firstFrom(nodeInfos: readonly NodeInfo[], index: number): number {
+  let [low, high] = [0, nodeInfos.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if ((hosts[middle]?.index ?? index) < index) low = middle + 1;
+    if ((nodeInfos[middle]?.index ?? index) < index) low = middle + 1;
     else high = middle;
   }
   return low;
@@ -23,18 +23,19 @@ function firstFrom(hosts: readonly Host[], index: number): number {
 
 /** Places a row's pods until one finds no node, starting at the node with the index `from`. Returns where to go on. */
 function placeRow(board: Board, row: Row, from: number, manner: Manner, budget: Budget): number {
-  const { hosts } = row;
+  const { nodeInfos } = row;
   const stride = manner === 'spread' ? 1 : 0;
-  let position = firstFrom(hosts, from);
+  let position = firstFrom(nodeInfos, from);
   while (row.left > 0 && !budget.isSpent && !isShutOut(row)) {
     let misses = 0;
-    while (misses < hosts.length && rejection(row, hosts[(position + misses) % hosts.length] as Host)) misses++;
+    while (misses < nodeInfos.length && rejection(row, nodeInfos[(position + misses) % nodeInfos.length] as NodeInfo))
+      misses++;
     budget.spend(misses + 1);
-    if (misses === hosts.length) break;
-    const host = hosts[(position + misses) % hosts.length] as Host;
-    board.play({ row, host });
+    if (misses === nodeInfos.length) break;
+    const node = nodeInfos[(position + misses) % nodeInfos.length] as NodeInfo;
+    board.play({ row, node });
     position += misses + stride;
-    from = host.index + stride;
+    from = node.index + stride;
   }
   return from;
 }

@@ -1,8 +1,8 @@
 // How many pods of some batches each node, and all nodes together, could take at the very most.
-import type { Host } from '../cluster/nodes.js';
+import type { NodeInfo } from '../cluster/nodes.js';
 import { NOWHERE, type Partition } from '../cluster/partition.js';
 import type { Check } from '../filters/filter.js';
-import { memo } from '../memo.js';
+import { memo } from '../../util/memo.js';
 import type { Template } from '../problem.js';
 import { podsIn, type Board, type Row } from './board.js';
 import type { Budget } from './budget.js';
@@ -12,11 +12,11 @@ export function sharedChecks([first, ...rest]: readonly Row[]): Check[] {
   return (first?.checks ?? []).filter((check) => rest.every(({ checks }) => checks.includes(check)));
 }
 
-function roomOn(host: Host, checks: readonly Check[], pods: number): number {
+function roomOn(node: NodeInfo, checks: readonly Check[], pods: number): number {
   let room = pods;
   for (const check of checks) {
-    if (check.room) room = Math.min(room, check.room(host));
-    else if (!check.relents && check.reject(host)) return 0;
+    if (check.room) room = Math.min(room, check.room(node));
+    else if (!check.mayPassLater && check.reject(node)) return 0;
     if (room === 0) return 0;
   }
   return room;
@@ -26,25 +26,25 @@ function roomOn(host: Host, checks: readonly Check[], pods: number): number {
 export function roomsFor(rows: readonly Row[], board: Board, budget: Budget): Float64Array {
   const families = new Map<Template, Row[]>();
   for (const row of rows) memo(families, row.batch.template, () => []).push(row);
-  const rooms = new Float64Array(board.world.nodes.hosts.length);
+  const rooms = new Float64Array(board.world.nodes.nodeInfos.length);
   for (const family of families.values()) {
     const checks = sharedChecks(family);
     const pods = podsIn(family);
-    const hosts = family[0]?.hosts ?? [];
-    budget.spend(hosts.length);
-    for (const host of hosts) rooms[host.index] = (rooms[host.index] ?? 0) + roomOn(host, checks, pods);
+    const nodeInfos = family[0]?.nodeInfos ?? [];
+    budget.spend(nodeInfos.length);
+    for (const node of nodeInfos) rooms[node.index] = (rooms[node.index] ?? 0) + roomOn(node, checks, pods);
   }
   return rooms;
 }
 
 /** The rooms added up by domain, each at most `cap`, and what the nodes outside the topology add. */
-export function byDomain(rooms: Float64Array, hosts: readonly Host[], topology: Partition, cap = Infinity) {
+export function byDomain(rooms: Float64Array, nodeInfos: readonly NodeInfo[], topology: Partition, cap = Infinity) {
   const domains = new Float64Array(topology.size);
   let [inside, outside] = [0, 0];
-  for (const host of hosts) {
-    const room = rooms[host.index] ?? 0;
+  for (const node of nodeInfos) {
+    const room = rooms[node.index] ?? 0;
     if (room === 0) continue;
-    const domain = topology.of(host);
+    const domain = topology.of(node);
     if (domain === NOWHERE) {
       outside += room;
       continue;
@@ -57,10 +57,10 @@ export function byDomain(rooms: Float64Array, hosts: readonly Host[], topology: 
 }
 
 /** The rooms added up, where a node pool gives no more than its spare nodes can. */
-export function totalRoom(rooms: Float64Array, hosts: readonly Host[]): number {
+export function totalRoom(rooms: Float64Array, nodeInfos: readonly NodeInfo[]): number {
   let total = 0;
-  const pools = new Map<NonNullable<Host['pool']>, { sum: number; largest: number }>();
-  for (const { index, pool } of hosts) {
+  const pools = new Map<NonNullable<NodeInfo['pool']>, { sum: number; largest: number }>();
+  for (const { index, pool } of nodeInfos) {
     const room = rooms[index] ?? 0;
     if (pool) {
       const seen = memo(pools, pool, () => ({ sum: 0, largest: 0 }));

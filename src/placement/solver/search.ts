@@ -1,45 +1,45 @@
 // An exhaustive search over the orders in which pods may arrive and the nodes that they may get.
-import type { Host } from '../cluster/nodes.js';
-import { memo } from '../memo.js';
+import type { NodeInfo } from '../cluster/nodes.js';
+import { memo } from '../../util/memo.js';
 import { rejection, type Board, type Move, type Row } from './board.js';
 import type { Budget } from './budget.js';
 
 export type Answer = 'fits' | 'impossible' | 'unknown';
 
 /** Classes of nodes that can trade places: no filter tells them apart for any of the pods. */
-function likeHosts({ rows }: Board, budget: Budget): Host[][] | undefined {
-  const lists = [...new Set(rows.map(({ hosts }) => hosts))];
+function likeHosts({ rows }: Board, budget: Budget): NodeInfo[][] | undefined {
+  const lists = [...new Set(rows.map(({ nodeInfos }) => nodeInfos))];
   const checks = [...new Set(rows.flatMap((row) => row.checks))];
-  const listsOf = new Map<Host, number[]>();
-  for (const [number, hosts] of lists.entries()) {
-    budget.spend(hosts.length);
+  const listsOf = new Map<NodeInfo, number[]>();
+  for (const [number, nodeInfos] of lists.entries()) {
+    budget.spend(nodeInfos.length);
     if (budget.isSpent) return undefined;
-    for (const host of hosts) memo(listsOf, host, () => []).push(number);
+    for (const node of nodeInfos) memo(listsOf, node, () => []).push(number);
   }
   budget.spend(listsOf.size * checks.length);
   if (budget.isSpent) return undefined;
-  const classes = new Map<string, Host[]>();
-  for (const [host, numbers] of listsOf) {
-    memo(classes, `${numbers.join()}|${checks.map((check) => check.trait(host)).join('|')}`, () => []).push(host);
+  const classes = new Map<string, NodeInfo[]>();
+  for (const [node, numbers] of listsOf) {
+    memo(classes, `${numbers.join()}|${checks.map((check) => check.trait(node)).join('|')}`, () => []).push(node);
   }
   return [...classes.values()];
 }
 
 class Search {
   /** The numbers of the rows that have pods on a node, once for each pod, in ascending order. */
-  readonly #contents = new Map<Host, number[]>();
-  readonly #classOf = new Map<Host, number>();
+  readonly #contents = new Map<NodeInfo, number[]>();
+  readonly #classOf = new Map<NodeInfo, number>();
   readonly #numbers: Map<Row, number>;
-  readonly #open = new Map<readonly Host[], Host[][]>();
+  readonly #open = new Map<readonly NodeInfo[], NodeInfo[][]>();
   readonly #seen = new Set<string>();
   readonly #interleaved: Row[];
 
   constructor(
     private readonly board: Board,
-    private readonly classes: Host[][],
+    private readonly classes: NodeInfo[][],
     private readonly budget: Budget,
   ) {
-    classes.forEach((hosts, number) => hosts.forEach((host) => this.#classOf.set(host, number)));
+    classes.forEach((nodeInfos, number) => nodeInfos.forEach((node) => this.#classOf.set(node, number)));
     this.#numbers = new Map(board.rows.map((row, number) => [row, number]));
     this.#interleaved = board.rows.filter(({ checks }) => checks.some((check) => check.interleaves));
   }
@@ -68,25 +68,25 @@ class Search {
     const others = this.board.rows.filter(({ left }) => left > 0);
     this.budget.spend(others.length);
     for (const row of waiting.length > 0 ? waiting : others.slice(0, 1)) {
-      for (const hosts of this.#classesOpenTo(row)) {
-        for (const host of this.#distinct(hosts)) if (!rejection(row, host)) yield { row, host };
+      for (const nodeInfos of this.#classesOpenTo(row)) {
+        for (const node of this.#distinct(nodeInfos)) if (!rejection(row, node)) yield { row, node };
       }
     }
   }
 
-  #classesOpenTo({ hosts }: Row): Host[][] {
-    return memo(this.#open, hosts, () =>
-      [...new Set(hosts.map((host) => this.#classOf.get(host) ?? 0))].map((number) => this.classes[number] ?? []),
+  #classesOpenTo({ nodeInfos }: Row): NodeInfo[][] {
+    return memo(this.#open, nodeInfos, () =>
+      [...new Set(nodeInfos.map((node) => this.#classOf.get(node) ?? 0))].map((number) => this.classes[number] ?? []),
     );
   }
 
   /** One node of a class for each different content. Its nodes are taken into use in order, so the first empty one ends it. */
-  #distinct(hosts: Host[]): Iterable<Host> {
-    const byContent = new Map<string, Host>();
-    for (const host of hosts) {
+  #distinct(nodeInfos: NodeInfo[]): Iterable<NodeInfo> {
+    const byContent = new Map<string, NodeInfo>();
+    for (const node of nodeInfos) {
       this.budget.spend(1);
-      const content = this.#contents.get(host);
-      byContent.set(content?.join() ?? '', host);
+      const content = this.#contents.get(node);
+      byContent.set(content?.join() ?? '', node);
       if (!content) break;
     }
     return byContent.values();
@@ -96,14 +96,14 @@ class Search {
   #isNewPosition(): boolean {
     this.budget.spend(this.#contents.size);
     const parts: string[] = [];
-    for (const [host, content] of this.#contents) parts.push(`${this.#classOf.get(host)}:${content.join()}`);
+    for (const [node, content] of this.#contents) parts.push(`${this.#classOf.get(node)}:${content.join()}`);
     const before = this.#seen.size;
     return this.#seen.add(parts.sort().join(' ')).size > before;
   }
 
   #play(move: Move): void {
     this.board.play(move);
-    const content = memo(this.#contents, move.host, () => []);
+    const content = memo(this.#contents, move.node, () => []);
     content.push(this.#numbers.get(move.row) ?? 0);
     content.sort((a, b) => a - b);
     this.budget.spend(content.length);
@@ -113,9 +113,9 @@ class Search {
     const move = this.board.moves.at(-1);
     if (!move) return;
     this.board.undo();
-    const content = this.#contents.get(move.host) ?? [];
+    const content = this.#contents.get(move.node) ?? [];
     content.splice(content.indexOf(this.#numbers.get(move.row) ?? 0), 1);
-    if (content.length === 0) this.#contents.delete(move.host);
+    if (content.length === 0) this.#contents.delete(move.node);
   }
 }
 

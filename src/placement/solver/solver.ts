@@ -5,7 +5,7 @@ import { refutedByCounting } from './counting.js';
 import { placeGreedily } from './greedy.js';
 import { search, type Answer } from './search.js';
 
-export interface Outcome {
+export interface Solution {
   answer: Answer;
   /** Unless the pods fit, it holds the best attempt. */
   board: Board;
@@ -36,7 +36,7 @@ export class Solver {
   }
 
   /** One greedy pass, which is all that most problems need. It never says "impossible". */
-  attempt(problem: Problem, world: World): Outcome {
+  attempt(problem: Problem, world: World): Solution {
     const board = new Board(problem, world);
     this.#quick.spend(board.rows.length * STEPS_PER_BATCH + board.pods * STEPS_PER_POD);
     placeGreedily(board, 'spread', this.#allowance(board));
@@ -44,7 +44,7 @@ export class Solver {
   }
 
   /** Takes an attempt further: by counting, by a greedy pass of the other manner, then by search if that is wanted. */
-  settle({ answer, board }: Outcome, depth: 'count' | 'search' = 'search'): Outcome {
+  settle({ answer, board }: Solution, depth: 'count' | 'search' = 'search'): Solution {
     if (answer !== 'unknown') return { answer, board };
     let best = [...board.moves];
     const stuck = board.rows.filter(({ left }) => left > 0);
@@ -61,11 +61,11 @@ export class Solver {
     return { answer, board };
   }
 
-  solve(problem: Problem, world: World): Outcome {
+  solve(problem: Problem, world: World): Solution {
     return this.settle(this.attempt(problem, world));
   }
 
   #allowance({ pods, world }: Board): Budget {
-    return new Budget(QUICK_STEPS + QUICK_STEPS_PER_ITEM * (pods + world.nodes.hosts.length), this.#quick);
+    return new Budget(QUICK_STEPS + QUICK_STEPS_PER_ITEM * (pods + world.nodes.nodeInfos.length), this.#quick);
   }
 }

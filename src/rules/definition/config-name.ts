@@ -1,14 +1,16 @@
-import { choicesNear } from '../../text/nearest.js';
-import { quoted } from '../../text/phrases.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import { choicesNear } from '../../util/nearest.js';
+import { quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
 import { noteUnknown } from './unresolved.js';
 
 export const configName: Rule = {
   id: 'definition/config-name',
   action: 'deny',
+  restsOn: 'stallsOnUnknownConfigName',
   *check(context) {
-    const { components, release } = context.plan;
-    if (!release.atLeast(1, 0)) return;
+    const { components } = context.plan;
+
     for (const { name: component, spec, path, definition } of components) {
       if (spec.configs?.length) noteUnknown(context);
       if (!definition || !spec.configs) continue;
@@ -18,12 +20,10 @@ export const configName: Rule = {
         yield {
           component,
           subject: name,
-          path: `${path}.configs[${i}].name`,
+          path: at(path, 'configs', i, 'name'),
           message: `The definition ${definition.metadata.name} has no config template ${quoted(name)}, and the operator stops at that.`,
           fix:
             offered.length > 0 ? `use ${choicesNear(name, offered)}.` : 'remove this entry: the definition has none.',
-          // This check was read in 1.0 only.
-          doubt: !release.certain || release.atLeast(1, 1),
         };
       }
     }

@@ -1,4 +1,4 @@
-import { listed, quoted } from '../../text/phrases.js';
+import { listed, quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
 import { unresolvedBy } from './unresolved.js';
 

@@ -1,3 +1,4 @@
+import type { AnyRule } from '../rule.js';
 import { available } from './available.js';
 import { configName } from './config-name.js';
 import { image } from './image.js';
@@ -7,9 +8,8 @@ import { replicasLimit } from './replicas-limit.js';
 import { serviceVersion } from './service-version.js';
 import { shardsLimit } from './shards-limit.js';
 import { topology } from './topology.js';
-import type { Rule } from '../rule.js';
 
-export const definitionRules: Rule[] = [
+export const definitionRules: AnyRule[] = [
   installed,
   reference,
   topology,

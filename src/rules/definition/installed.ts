@@ -1,10 +1,11 @@
-import { candidatesFor } from '../../kubeblocks/catalog.js';
-import { stemOf } from '../../kubeblocks/patterns.js';
-import type { Plan } from '../../kubeblocks/plan.js';
+import { stemOf } from '../../kubeblocks/api/patterns.js';
+import { likely } from '../../kubeblocks/releases/release.js';
+import { candidatesFor } from '../../plan/definitions/catalog.js';
+import type { Plan } from '../../plan/plan.js';
 import type { ClusterState } from '../../state/cluster-state.js';
 import type { Kind } from '../../state/kinds.js';
-import { choicesNear, nearest, nearestFirst } from '../../text/nearest.js';
-import { listed, quoted } from '../../text/phrases.js';
+import { choicesNear, nearest, nearestFirst } from '../../util/nearest.js';
+import { listed, quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
 import { firstOfEach, unresolvedBy } from './unresolved.js';
 
@@ -38,7 +39,9 @@ function definitionFix(kind: Kind, name: string, state: ClusterState): string {
 /** Why a name that later releases would resolve does not. */
 function matchingNote(kind: Kind, name: string, state: ClusterState, { release }: Plan): string {
   if (kind !== 'ComponentDefinition' || candidatesFor(state, name, 'expression').length === 0) return '';
-  const reads = release.atLeast(0, 9) ? 'a name or a prefix, not an expression' : 'a whole name only';
+  const reads = likely(release, 'matchesDefinitionByPrefix')
+    ? 'a name or a prefix, not an expression'
+    : 'a whole name only';
   return ` KubeBlocks ${release.installed?.text} takes ${reads}.`;
 }
 

@@ -1,7 +1,7 @@
-import { stemOf } from '../../kubeblocks/patterns.js';
-import { choicesNear, nearest } from '../../text/nearest.js';
-import { quoted } from '../../text/phrases.js';
-import { lacksClusterDefinition } from '../manifest/topology.js';
+import { lacksClusterDefinition } from '../../analysis/ownership.js';
+import { stemOf } from '../../kubeblocks/api/patterns.js';
+import { choicesNear, nearest } from '../../util/nearest.js';
+import { quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
 import { unresolvedBy } from './unresolved.js';
 

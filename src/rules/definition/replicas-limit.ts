@@ -1,8 +1,11 @@
-import type { ComponentDefinition } from '../../kubeblocks/definitions.js';
-import type { ComponentPlan, Plan } from '../../kubeblocks/plan.js';
-import { counted, quoted } from '../../text/phrases.js';
+import { isOrphan } from '../../analysis/ownership.js';
+import type { ComponentDefinition } from '../../kubeblocks/api/definitions.js';
+import { likely } from '../../kubeblocks/releases/release.js';
+import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
+import type { ComponentPlan, Plan } from '../../plan/plan.js';
+import { counted, quoted } from '../../util/phrases.js';
+import { either, setReplicas } from '../fix.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { isOrphan } from '../version/owner.js';
 import { noteUnknown } from './unresolved.js';
 
 const DEFAULT_LIMIT = { minReplicas: 1, maxReplicas: 16_384 };
@@ -10,7 +13,7 @@ const DEFAULT_LIMIT = { minReplicas: 1, maxReplicas: 16_384 };
 /** The allowed count nearest to `replicas`. */
 function nearestAllowed(replicas: number, { spec }: ComponentDefinition, plan: Plan): number {
   const { minReplicas = 0, maxReplicas = Infinity } =
-    spec.replicasLimit ?? (plan.release.atLeast(0, 9, 1) ? DEFAULT_LIMIT : {});
+    spec.replicasLimit ?? (likely(plan.release, 'hasDefaultReplicasLimit') ? DEFAULT_LIMIT : {});
   return Math.min(Math.max(replicas, minReplicas), maxReplicas);
 }
 
@@ -18,18 +21,18 @@ function nearestAllowed(replicas: number, { spec }: ComponentDefinition, plan: P
 interface Sizing {
   template?: string;
   replicas: number;
-  path: string;
+  path: FieldPath;
 }
 
 function sizingsOf({ spec, path, sharding }: ComponentPlan, { release }: Plan): Sizing[] {
   const own = { replicas: spec.replicas, path };
   if (!sharding) return [own];
   const { shards } = sharding.spec;
-  const shardTemplates = (release.atLeast(1, 1) && sharding.spec.shardTemplates) || [];
+  const shardTemplates = (likely(release, 'shardTemplatesSetReplicas') && sharding.spec.shardTemplates) || [];
   // A template with a definition of its own has that one's limit.
   const special = shardTemplates.flatMap(({ name, shards, replicas, compDef, shardingDef, serviceVersion }, i) =>
     shards > 0 && !compDef && !shardingDef && !serviceVersion
-      ? { template: name, replicas, path: `${sharding.path}.shardTemplates[${i}]` }
+      ? { template: name, replicas, path: at(sharding.path, 'shardTemplates', i) }
       : [],
   );
   const rest = shardTemplates.reduce((left, each) => left - each.shards, shards);
@@ -37,7 +40,7 @@ function sizingsOf({ spec, path, sharding }: ComponentPlan, { release }: Plan): 
 }
 
 function faultOf(
-  { plan, opsRequest }: RuleContext,
+  { plan, request }: RuleContext,
   planned: ComponentPlan,
   definition: ComponentDefinition,
   sizing: Sizing,
@@ -50,31 +53,30 @@ function faultOf(
   const common = {
     component,
     subject: `${template ?? ''} ${bound}`,
-    excess: Math.abs(allowed - replicas),
-    // The default limit came with 0.9.1, and a wide pattern may have been meant for another of its definitions.
-    doubt:
-      (!definition.spec.replicasLimit && !plan.release.certain) ||
-      candidates.some((each) => nearestAllowed(replicas, each, plan) === replicas),
+    severity: Math.abs(allowed - replicas),
+    restsOn: definition.spec.replicasLimit ? undefined : ('hasDefaultReplicasLimit' as const),
+    // A wide pattern may have been meant for another of its definitions.
+    doubt: candidates.some((each) => nearestAllowed(replicas, each, plan) === replicas),
   };
   const limit = `${definition.metadata.name} takes ${bound} ${allowed}`;
   if (implied) {
     const message = `The topology includes ${quoted(component)}, which the manifest leaves out. The operator adds it with 0 replicas and stops, because ${limit}.`;
     return {
       ...common,
-      path: 'spec.topology',
+      path: ['spec', 'topology'],
       message,
       fix: `add ${quoted(component)} to componentSpecs, or choose a topology without it.`,
     };
   }
-  const path = `${sizing.path}.replicas`;
+  const path = at(sizing.path, 'replicas');
   const who = template ? `The shard template ${quoted(template)} of ${quoted(component)}` : quoted(component);
-  const stop = opsRequest ? 'use a Stop request' : 'set "stop: true"';
+  const mayStop = replicas === 0 && !template && likely(plan.release, 'hasStopField');
+  const stop = request ? 'use a Stop request to stop it' : 'set "stop: true" to stop it';
   return {
     ...common,
     path,
     message: `${who} would have ${counted(replicas, 'replica')}, but its definition ${limit}.`,
-    fix: `set replicas to ${bound} ${allowed}${replicas === 0 && !template && plan.release.atLeast(0, 9, 1) ? `; to stop it, ${stop}` : ''}.`,
-    suggestion: { path, value: allowed },
+    fix: either(setReplicas(path, allowed, bound), mayStop && stop),
   };
 }
 

@@ -1,8 +1,8 @@
-import { candidatesFor, offerOf } from '../../kubeblocks/catalog.js';
-import { stemOf } from '../../kubeblocks/patterns.js';
-import type { ComponentPlan } from '../../kubeblocks/plan.js';
+import { candidatesFor, offerOf } from '../../plan/definitions/catalog.js';
+import { stemOf } from '../../kubeblocks/api/patterns.js';
+import type { ComponentPlan } from '../../plan/plan.js';
 import type { ClusterState } from '../../state/cluster-state.js';
-import { listed, quoted } from '../../text/phrases.js';
+import { listed, quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
 import { unresolvedBy } from './unresolved.js';
 

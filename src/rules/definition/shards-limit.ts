@@ -1,4 +1,6 @@
-import { counted, quoted } from '../../text/phrases.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import { counted, quoted } from '../../util/phrases.js';
+import { setTo } from '../fix.js';
 import type { Rule } from '../rule.js';
 import { noteUnknown } from './unresolved.js';
 
@@ -14,7 +16,7 @@ export const shardsLimit: Rule = {
       const allowed = Math.min(Math.max(shards, minShards), maxShards);
       if (allowed === shards) continue;
       const bound = allowed > shards ? 'at least' : 'at most';
-      const path = implied ? 'spec.topology' : `${sharding.path}.shards`;
+      const path = implied ? ['spec', 'topology'] : at(sharding.path, 'shards');
       yield {
         component,
         subject: bound,
@@ -22,9 +24,8 @@ export const shardsLimit: Rule = {
         message: `${quoted(component)} would have ${counted(shards, 'shard')}, but the ShardingDefinition ${sharding.definition.metadata.name} takes ${bound} ${allowed}.`,
         fix: implied
           ? `add ${quoted(component)} to shardings, or choose a topology without it.`
-          : `set shards to ${bound} ${allowed}.`,
-        excess: Math.abs(allowed - shards),
-        suggestion: implied ? undefined : { path, value: allowed },
+          : [setTo(path, allowed, `set shards to ${bound} ${allowed}`)],
+        severity: Math.abs(allowed - shards),
       };
     }
   },

@@ -1,7 +1,8 @@
-import { APPS_V1ALPHA1 } from '../../kubeblocks/labels.js';
-import type { Plan } from '../../kubeblocks/plan.js';
-import { choicesNear } from '../../text/nearest.js';
-import { listed, quoted } from '../../text/phrases.js';
+import { APPS_V1ALPHA1 } from '../../kubeblocks/api/labels.js';
+import { answer } from '../../kubeblocks/releases/release.js';
+import type { Plan } from '../../plan/plan.js';
+import { choicesNear } from '../../util/nearest.js';
+import { listed, quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
 import { unresolvedBy } from './unresolved.js';
 
@@ -18,8 +19,11 @@ export const topology: Rule = {
   *check(context) {
     const { plan } = context;
     const owner = `The ClusterDefinition ${plan.clusterDefName}`;
-    // Before 0.9 the same v1alpha1 fields do not mean a topology.
-    const doubt = plan.cluster.apiVersion === APPS_V1ALPHA1 && !plan.cluster.spec.topology && !plan.release.certain;
+    // Without topologies, the same v1alpha1 fields mean something else.
+    const doubt =
+      plan.cluster.apiVersion === APPS_V1ALPHA1 &&
+      !plan.cluster.spec.topology &&
+      answer(plan.release, 'hasTopologies') === 'unsure';
     for (const each of unresolvedBy(context, 'no-topology', 'not-in-topology')) {
       const { component = '', path, offered } = each;
       if (each.cause === 'no-topology') {

@@ -1,7 +1,6 @@
-import type { Unresolved } from '../../kubeblocks/unresolved.js';
+import { isOrphan, lostReferences } from '../../analysis/ownership.js';
+import type { Unresolved } from '../../plan/definitions/unresolved.js';
 import type { RuleContext } from '../rule.js';
-import { lostReferences } from '../version/dropped.js';
-import { isOrphan } from '../version/owner.js';
 
 /** Notes the rule as skipped for each kind of definition that the plan needed and the state lacks. */
 export function noteUnknown(context: RuleContext): void {

@@ -1,8 +1,10 @@
-import { stemOf } from '../../kubeblocks/patterns.js';
-import { counted } from '../../text/phrases.js';
-import { about, distinct, membersOf, replicasPath } from '../groups.js';
+import { knownGroups, type KnownGroup } from '../../analysis/engines/roles.js';
+import { replicasPath, workloadReplicas } from '../../analysis/groups.js';
+import { stemOf } from '../../kubeblocks/api/patterns.js';
+import { counted } from '../../util/phrases.js';
+import { setReplicas } from '../fix.js';
+import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { knownGroups, type KnownGroup } from './recognise.js';
 
 function votes({ component, role }: KnownGroup): boolean {
   const { quorum = false } = role.engine;
@@ -14,7 +16,7 @@ function votes({ component, role }: KnownGroup): boolean {
 function* findings(context: RuleContext): Iterable<Finding> {
   for (const entry of knownGroups(context)) {
     const { component, group, role } = entry;
-    const members = membersOf(component.groups, group);
+    const members = workloadReplicas(component.groups, group);
     if (members % 2 !== 0 || !votes(entry)) continue;
     const survived = members / 2 - 1;
     const path = replicasPath(entry);
@@ -23,8 +25,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
       message:
         `${role.engine.title} needs a majority, so the ${members} replicas of "${component.name}" survive ` +
         `${survived === 0 ? 'no failure' : counted(survived, 'failure')}, just as ${members - 1} would.`,
-      fix: `set replicas to ${members + 1} or ${members - 1}.`,
-      suggestion: { path, value: members + 1 },
+      fix: [setReplicas(path, members + 1), setReplicas(path, members - 1)],
       doubt: role.doubt,
     };
   }

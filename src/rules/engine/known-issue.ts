@@ -1,19 +1,26 @@
+import { knownGroups, type KnownGroup } from '../../analysis/engines/roles.js';
+import { hasStarted } from '../../analysis/groups.js';
+import { claimUses } from '../../analysis/storage/claim-uses.js';
+import { formatsExt4 } from '../../analysis/storage/provisioners.js';
 import type { KnownIssue } from '../../config/engines.js';
-import { unitsOf } from '../../kubernetes/quantity.js';
-import { matchesWildcard } from '../../text/wildcard.js';
-import { distinct, hasStarted } from '../groups.js';
+import type { FieldPath } from '../../kubernetes/objects/field-path.js';
+import { unitsOf } from '../../kubernetes/objects/quantity.js';
+import { resourcePath } from '../../plan/pods/workloads.js';
+import { matchesWildcard } from '../../util/wildcard.js';
+import { distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { claimUses } from '../storage/claims.js';
-import { formatsExt4 } from '../storage/provisioners.js';
-import { knownGroups, type KnownGroup } from './recognise.js';
 
 /** The field that brings the issue about, if all its conditions hold. */
-function trigger(issue: KnownIssue, { component, group, role }: KnownGroup, context: RuleContext): string | undefined {
+function trigger(
+  issue: KnownIssue,
+  { component, group, role }: KnownGroup,
+  context: RuleContext,
+): FieldPath | undefined {
   if (!issue.definitions.some((pattern) => matchesWildcard(pattern, role.name))) return undefined;
   let path = component.path;
   if (issue.memoryAbove !== undefined) {
     if (unitsOf(group.resources?.limits?.memory) <= unitsOf(issue.memoryAbove)) return undefined;
-    path = group.paths.resource('limits', 'memory');
+    path = resourcePath(group, 'limits', 'memory');
   }
   if (issue.freshDisk !== undefined) {
     const use = claimUses(context).find((entry) => entry.group === group && entry.claim.name === issue.freshDisk);

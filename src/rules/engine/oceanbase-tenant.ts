@@ -1,8 +1,9 @@
-import { millisOf, unitsOf } from '../../kubernetes/quantity.js';
-import { listed } from '../../text/phrases.js';
-import { distinct } from '../groups.js';
+import { observers, variable, type Observer } from '../../analysis/engines/oceanbase.js';
+import { millisOf, unitsOf } from '../../kubernetes/objects/quantity.js';
+import { variableOf } from '../../plan/pods/workloads.js';
+import { listed } from '../../util/phrases.js';
+import { distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { observers, variable, type Observer } from './oceanbase.js';
 
 const GIB = 1024 ** 3;
 
@@ -42,10 +43,10 @@ function* findings(context: RuleContext): Iterable<Finding> {
   for (const observer of observers(context)) {
     const { component, group, role, addon } = observer;
     if (addon === '1.0' || variable(observer, 'TENANT_NAME') === '') continue;
-    const at = (subject: string) => ({
+    const place = (subject: string) => ({
       component: component.name,
       subject,
-      path: group.env.get(subject)?.path ?? component.path,
+      path: variableOf(group, subject)?.path ?? component.path,
       doubt: role.doubt,
     });
     const lost = `The server of "${component.name}" would come up without its tenant.`;
@@ -53,7 +54,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
     const unset = shares.map(({ name }) => name).filter((name) => variable(observer, name) === '');
     if (unset.length > 0) {
       const message = `TENANT_NAME is set without ${listed(unset)}, for which there is no default. ${lost}`;
-      yield { ...at('TENANT_NAME'), message, fix: `set ${listed(unset)}.`, excess: unset.length };
+      yield { ...place('TENANT_NAME'), message, fix: `set ${listed(unset)}.`, severity: unset.length };
     }
     for (const share of shares) {
       const { name, unit, least, total, reserved, source } = share;
@@ -63,11 +64,11 @@ function* findings(context: RuleContext): Iterable<Finding> {
       const asked = `${name} is ${variable(observer, name)}`;
       if (amount < least) {
         const message = `${asked}, but an OceanBase tenant takes at least ${least}${unit}. ${lost}`;
-        yield { ...at(name), message, fix: `set ${name} to ${least}${unit}.`, excess: least - amount };
+        yield { ...place(name), message, fix: `set ${name} to ${least}${unit}.`, severity: least - amount };
       } else if (total > 0 && amount > most) {
         const message = `${asked}, but ${source} leaves a tenant ${most}${unit} after OceanBase's own share. ${lost}`;
         const fix = `${most >= least ? `set ${name} to ${most}${unit}, or ` : ''}raise ${source}.`;
-        yield { ...at(name), message, fix, excess: amount - most };
+        yield { ...place(name), message, fix, severity: amount - most };
       }
     }
   }

@@ -1,7 +1,10 @@
-import { counted } from '../../text/phrases.js';
-import { distinct, groupsBefore, hasStarted, membersOf, replicasPath } from '../groups.js';
+import { observers, variable } from '../../analysis/engines/oceanbase.js';
+import { groupsBefore, hasStarted, replicasPath, workloadReplicas } from '../../analysis/groups.js';
+import { variableOf } from '../../plan/pods/workloads.js';
+import { counted } from '../../util/phrases.js';
+import { either, setReplicas } from '../fix.js';
+import { distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { observers, variable } from './oceanbase.js';
 
 const DEFAULT_ZONES = 3;
 
@@ -11,13 +14,13 @@ function* findings(context: RuleContext): Iterable<Finding> {
     const { component, group, role, addon } = observer;
     const written = variable(observer, 'ZONE_COUNT');
     if (written === undefined) continue;
-    const members = membersOf(component.groups, group);
+    const members = workloadReplicas(component.groups, group);
     const zones = written === '' ? DEFAULT_ZONES : Number(written);
     if (!/^\d*$/.test(written) || zones === 0) {
       yield {
         component: component.name,
         subject: 'ZONE_COUNT',
-        path: group.env.get('ZONE_COUNT')?.path ?? component.path,
+        path: variableOf(group, 'ZONE_COUNT')?.path ?? component.path,
         message: `ZONE_COUNT of "${component.name}" is not a positive whole number, so no OceanBase pod can tell its zone and none bootstraps.`,
         fix: `set ZONE_COUNT to ${Math.min(members, DEFAULT_ZONES)}.`,
         doubt: role.doubt,
@@ -33,9 +36,8 @@ function* findings(context: RuleContext): Iterable<Finding> {
         message:
           `"${component.name}" has ${counted(members, 'replica')} for ${zones} OceanBase zones (${written ? '' : 'the default '}ZONE_COUNT). ` +
           (waits ? 'The addon waits for ever for a pod in each zone.' : 'Some zones would have no server.'),
-        fix: `set replicas to ${zones}${bootstrapped ? '' : `, or ZONE_COUNT to ${members}`}.`,
-        suggestion: { path, value: zones },
-        excess: zones - members,
+        fix: either(setReplicas(path, zones), !bootstrapped && `set ZONE_COUNT to ${members}`),
+        severity: zones - members,
         doubt: role.doubt || !waits,
       };
     }

@@ -1,6 +1,7 @@
-import type { ClaimPlan } from '../../kubeblocks/plan.js';
-import { choicesNear } from '../../text/nearest.js';
-import { quoted } from '../../text/phrases.js';
+import { at, formatPath } from '../../kubernetes/objects/field-path.js';
+import type { ClaimPlan } from '../../plan/plan.js';
+import { choicesNear } from '../../util/nearest.js';
+import { quoted } from '../../util/phrases.js';
 import type { Finding, Rule } from '../rule.js';
 
 const ACCESS_MODES = ['ReadWriteOnce', 'ReadWriteOncePod', 'ReadWriteMany', 'ReadOnlyMany'];
@@ -19,7 +20,7 @@ function* faultsOf({ name, spec, bytes, path, sizePath }: ClaimPlan): Iterable<F
     };
   }
   const wrong = spec.accessModes?.find((mode) => !ACCESS_MODES.includes(mode));
-  const place = { subject: `${name} access`, path: `${path}.spec.accessModes` };
+  const place = { subject: `${name} access`, path: at(path, 'spec', 'accessModes') };
   if (!spec.accessModes?.length) {
     yield { ...place, message: `${title} has no access mode, ${REFUSED}.`, fix: 'add "accessModes: [ReadWriteOnce]".' };
   } else if (wrong !== undefined) {
@@ -36,7 +37,7 @@ export const claimFields: Rule = {
   action: 'deny',
   *check({ plan }) {
     for (const { name: component, groups } of plan.components) {
-      const claims = new Map(groups.flatMap((group) => group.claims).map((claim) => [claim.path, claim]));
+      const claims = new Map(groups.flatMap((group) => group.claims).map((claim) => [formatPath(claim.path), claim]));
       for (const claim of claims.values()) for (const fault of faultsOf(claim)) yield { component, ...fault };
     }
   },

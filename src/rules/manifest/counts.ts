@@ -1,6 +1,8 @@
-import { counted, quoted } from '../../text/phrases.js';
+import { writtenParts } from '../../analysis/written-parts.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import { counted, quoted } from '../../util/phrases.js';
+import { either, setReplicas, setTo } from '../fix.js';
 import type { Rule } from '../rule.js';
-import { writtenParts } from './written-parts.js';
 
 const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
 
@@ -9,7 +11,7 @@ export const counts: Rule = {
   action: 'deny',
   *check({ plan }) {
     for (const { component, kind, part, path: partPath } of writtenParts(plan)) {
-      const path = `${partPath}.replicas`;
+      const path = at(partPath, 'replicas');
       const subject = kind === 'component' ? '' : part.name;
       const inTemplates = sum((part.instances ?? []).map(({ replicas }) => replicas));
       if (part.replicas < 0) {
@@ -19,9 +21,8 @@ export const counts: Rule = {
           subject,
           path,
           message,
-          fix: 'set replicas to at least 1.',
-          excess: -part.replicas,
-          suggestion: { path, value: 1 },
+          fix: [setReplicas(path, 1, 'at least')],
+          severity: -part.replicas,
         };
       } else if (inTemplates > part.replicas) {
         yield {
@@ -29,24 +30,25 @@ export const counts: Rule = {
           subject,
           path,
           message: `The instance templates of ${quoted(component)} have ${counted(inTemplates, 'replica')} in all, but they count inside its ${part.replicas}.`,
-          fix: `set replicas to at least ${inTemplates}, or lower the templates' replicas (each has 1 by default).`,
-          excess: inTemplates - part.replicas,
-          suggestion: { path, value: inTemplates },
+          fix: either(
+            setReplicas(path, inTemplates, 'at least'),
+            "lower the templates' replicas (each has 1 by default)",
+          ),
+          severity: inTemplates - part.replicas,
         };
       }
     }
     for (const { name: component, sharding } of plan.components) {
       const inTemplates = sum((sharding?.spec.shardTemplates ?? []).map(({ shards }) => shards));
       if (!sharding?.spec.shardTemplates || inTemplates <= sharding.spec.shards) continue;
-      const path = `${sharding.path}.shards`;
+      const path = at(sharding.path, 'shards');
       yield {
         component,
         subject: 'shards',
         path,
         message: `The shard templates of ${quoted(component)} have ${counted(inTemplates, 'shard')} in all, but they count inside its ${sharding.spec.shards}.`,
-        fix: `set shards to at least ${inTemplates}, or lower the templates' shards.`,
-        excess: inTemplates - sharding.spec.shards,
-        suggestion: { path, value: inTemplates },
+        fix: either(setTo(path, inTemplates, `set shards to at least ${inTemplates}`), "lower the templates' shards"),
+        severity: inTemplates - sharding.spec.shards,
       };
     }
   },

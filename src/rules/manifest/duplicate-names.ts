@@ -1,7 +1,8 @@
-import type { ComponentPlan, Plan } from '../../kubeblocks/plan.js';
-import { quoted } from '../../text/phrases.js';
+import { writtenParts } from '../../analysis/written-parts.js';
+import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
+import type { ComponentPlan } from '../../plan/plan.js';
+import { quoted } from '../../util/phrases.js';
 import type { Finding, Rule } from '../rule.js';
-import { writtenParts } from './written-parts.js';
 
 /** Each entry whose name an earlier one has, with its place in the list. */
 function* repeats<T extends { name: string }>(entries: T[] | undefined): Iterable<[T, number]> {
@@ -13,7 +14,7 @@ function* repeats<T extends { name: string }>(entries: T[] | undefined): Iterabl
   }
 }
 
-function twice(what: string, name: string, path: string, component: string): Finding {
+function twice(what: string, name: string, path: FieldPath, component: string): Finding {
   return {
     component,
     subject: `${what} ${name}`,
@@ -23,14 +24,10 @@ function twice(what: string, name: string, path: string, component: string): Fin
   };
 }
 
-/** These two stalls were read in 0.9 and 1.0 only. */
-const isUnread = ({ release }: Plan) => !release.certain || release.atLeast(1, 1);
+const restsOn = 'stallsOnDuplicateVolumeOrVariable';
 
-function* claimsNamedLikeVolumes(
-  plan: Plan,
-  { name: component, spec, definition, groups }: ComponentPlan,
-): Iterable<Finding> {
-  const holders = [
+function* claimsNamedLikeVolumes({ name: component, spec, definition, groups }: ComponentPlan): Iterable<Finding> {
+  const sources = [
     {
       volumes: spec.volumes?.map(({ name }) => name),
       where: "an entry of the component's volumes",
@@ -46,16 +43,16 @@ function* claimsNamedLikeVolumes(
     },
   ];
   for (const { name, path } of groups[0]?.claims ?? []) {
-    const holder = holders.find(({ volumes }) => volumes?.includes(name));
-    if (!holder || !spec.volumeClaimTemplates?.some((each) => each.name === name)) continue;
-    const message = `The claim template ${quoted(name)} has the name of ${holder.where}, and the operator stops at that.`;
+    const source = sources.find(({ volumes }) => volumes?.includes(name));
+    if (!source || !spec.volumeClaimTemplates?.some((each) => each.name === name)) continue;
+    const message = `The claim template ${quoted(name)} has the name of ${source.where}, and the operator stops at that.`;
     yield {
       component,
       subject: `volume ${name}`,
-      path: `${path}.name`,
+      path: at(path, 'name'),
       message,
-      fix: holder.fix,
-      doubt: isUnread(plan),
+      fix: source.fix,
+      restsOn,
     };
   }
 }
@@ -65,24 +62,23 @@ export const duplicateNames: Rule = {
   action: 'deny',
   *check({ plan }) {
     for (const [{ name, path, sharding }] of repeats(plan.components)) {
-      yield twice('component or sharding', name, `${sharding?.path ?? path}.name`, name);
+      yield twice('component or sharding', name, at(sharding?.path ?? path, 'name'), name);
     }
     for (const { component, kind, part, path } of writtenParts(plan)) {
       for (const [{ name }, i] of repeats(part.instances))
-        yield twice('instance template', name, `${path}.instances[${i}].name`, component);
+        yield twice('instance template', name, at(path, 'instances', i, 'name'), component);
       for (const [{ name }, i] of repeats(part.volumeClaimTemplates)) {
         const message = `There is more than one claim template named ${quoted(name)}, and only one can take effect.`;
         yield {
-          ...twice('claim template', name, `${path}.volumeClaimTemplates[${i}].name`, component),
+          ...twice('claim template', name, at(path, 'volumeClaimTemplates', i, 'name'), component),
           message,
           doubt: true,
         };
       }
-      if (kind === 'instance template' || !plan.release.atLeast(0, 9)) continue;
+      if (kind === 'instance template') continue;
       for (const [{ name }, i] of repeats(part.env))
-        yield { ...twice('variable', name, `${path}.env[${i}].name`, component), doubt: isUnread(plan) };
+        yield { ...twice('variable', name, at(path, 'env', i, 'name'), component), restsOn };
     }
-    if (plan.release.atLeast(0, 9))
-      for (const component of plan.components) yield* claimsNamedLikeVolumes(plan, component);
+    for (const component of plan.components) yield* claimsNamedLikeVolumes(component);
   },
 };

@@ -1,16 +1,16 @@
-import { EXTRA_ENV_PATH, extraEnv } from '../../kubeblocks/pod-containers.js';
+import { EXTRA_ENV_PATH, extraEnv } from '../../plan/pods/pod-containers.js';
 import type { Rule } from '../rule.js';
 
 export const extraEnvFormat: Rule = {
   id: 'manifest/extra-env',
   action: 'deny',
-  *check({ plan: { cluster, release } }) {
-    if (release.atLeast(1, 0) || extraEnv(cluster)) return;
+  restsOn: 'readsExtraEnv',
+  *check({ plan: { cluster } }) {
+    if (extraEnv(cluster)) return;
     yield {
       path: EXTRA_ENV_PATH,
       message: 'The extra-env annotation is not a JSON object of strings, and the operator stops at that.',
       fix: `write it like '{"ZONE_COUNT":"3"}', with every value in double quotes.`,
-      doubt: !release.installed,
     };
   },
 };

@@ -1,3 +1,4 @@
+import type { AnyRule } from '../rule.js';
 import { claimFields } from './claim-fields.js';
 import { counts } from './counts.js';
 import { duplicateNames } from './duplicate-names.js';
@@ -14,9 +15,8 @@ import { schedulingFields } from './scheduling-fields.js';
 import { schema } from './schema.js';
 import { tls } from './tls.js';
 import { topology } from './topology.js';
-import type { Rule } from '../rule.js';
 
-export const manifestRules: Rule[] = [
+export const manifestRules: AnyRule[] = [
   schema,
   limits,
   names,

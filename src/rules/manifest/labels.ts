@@ -1,8 +1,8 @@
-import { isLabelKey, isLabelValue, LABEL_KEY_FIX, LABEL_SYNTAX } from '../../kubernetes/label-syntax.js';
-import { childPath } from '../../kubernetes/shape.js';
-import { quoted } from '../../text/phrases.js';
+import { writtenParts } from '../../analysis/written-parts.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import { isLabelKey, isLabelValue, LABEL_KEY_FIX, LABEL_SYNTAX } from '../../kubernetes/objects/label-syntax.js';
+import { quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
-import { writtenParts } from './written-parts.js';
 
 export const labels: Rule = {
   id: 'manifest/labels',
@@ -10,7 +10,7 @@ export const labels: Rule = {
   *check({ plan }) {
     for (const { component, part, path } of writtenParts(plan)) {
       for (const [key, value] of Object.entries(part.labels ?? {})) {
-        const place = { component, subject: key, path: childPath(`${path}.labels`, key) };
+        const place = { component, subject: key, path: at(at(path, 'labels'), key) };
         if (!isLabelKey(key)) {
           yield {
             ...place,

@@ -1,5 +1,7 @@
-import type { Plan } from '../../kubeblocks/plan.js';
-import { quoted } from '../../text/phrases.js';
+import { likely } from '../../kubeblocks/releases/release.js';
+import { at, formatPath, type FieldPath } from '../../kubernetes/objects/field-path.js';
+import type { Plan } from '../../plan/plan.js';
+import { quoted } from '../../util/phrases.js';
 import type { Finding, Rule } from '../rule.js';
 
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
@@ -10,7 +12,7 @@ const LONGEST_STATEFUL_SET = 52;
 interface Named {
   what: string;
   name: string;
-  path: string;
+  path: FieldPath;
   component?: string;
 }
 
@@ -22,28 +24,23 @@ const tidied = (name: string) =>
 
 /** The names that the manifest gives, each of which ends up inside a DNS label. */
 function* givenNames({ name, written, components, cluster }: Plan): Iterable<Named> {
-  yield { what: 'Cluster', name, path: written.metadata.name ? 'metadata.name' : 'metadata.generateName' };
+  yield { what: 'Cluster', name, path: written.metadata.name ? ['metadata', 'name'] : ['metadata', 'generateName'] };
   for (const { name: component, path, sharding, groups } of components) {
     yield {
       what: sharding ? 'sharding' : 'component',
       name: component,
-      path: `${sharding?.path ?? path}.name`,
+      path: at(sharding?.path ?? path, 'name'),
       component,
     };
     for (const { template, claims, paths } of groups) {
-      if (template)
-        yield {
-          what: 'instance template',
-          name: template.name,
-          path: paths.replicas.replace(/replicas$/, 'name'),
-          component,
-        };
+      if (template && paths.template)
+        yield { what: 'instance template', name: template.name, path: at(paths.template, 'name'), component };
       for (const claim of claims)
-        yield { what: 'claim template', name: claim.name, path: `${claim.path}.name`, component };
+        yield { what: 'claim template', name: claim.name, path: at(claim.path, 'name'), component };
     }
   }
   for (const [i, { serviceName }] of (cluster.spec.services ?? []).entries()) {
-    if (serviceName) yield { what: 'Service', name: serviceName, path: `spec.services[${i}].serviceName` };
+    if (serviceName) yield { what: 'Service', name: serviceName, path: ['spec', 'services', i, 'serviceName'] };
   }
 }
 
@@ -53,7 +50,7 @@ function malformed({ what, name, path, component }: Named): Finding {
     return {
       component,
       subject: what,
-      path: what === 'Cluster' ? 'metadata.name' : path,
+      path: what === 'Cluster' ? ['metadata', 'name'] : path,
       message: `The ${what} has no name.`,
       fix: 'give it one.',
     };
@@ -75,9 +72,10 @@ function overlong({ services, components }: Plan): Named[] {
   }
   for (const { name: component, groups } of components) {
     // Without a template a pod's name is shorter than the headless Service's.
-    for (const group of groups.filter(({ template }) => template)) {
-      const name = group.podNames(group.workloads[0] ?? '').at(-1) ?? '';
-      const path = group.paths.replicas.replace(/replicas$/, 'name');
+    for (const { paths, pods, replicas } of groups) {
+      if (!paths.template) continue;
+      const name = pods[replicas - 1]?.name ?? '';
+      const path = at(paths.template, 'name');
       if (name.length > (worst.get(component)?.name.length ?? LONGEST))
         worst.set(component, { what: 'pod', name, path, component });
     }
@@ -90,12 +88,12 @@ function* tooLong(plan: Plan): Iterable<Finding> {
   const isCreatedFor = ({ what, component }: Named) =>
     what === 'pod' ||
     !component ||
-    !plan.release.atLeast(1, 1) ||
+    !likely(plan.release, 'headlessServiceIsOptional') ||
     plan.components.some((each) => each.name === component && each.definition);
   for (const each of found) {
     const { what, name, path, component } = each;
-    const excess = name.length - LONGEST;
-    const room = plan.name.length - excess;
+    const over = name.length - LONGEST;
+    const room = plan.name.length - over;
     const other = what === 'pod' ? "the instance template's" : component ? "the component's" : 'serviceName';
     yield {
       component,
@@ -104,21 +102,21 @@ function* tooLong(plan: Plan): Iterable<Finding> {
       message: `The ${what} ${quoted(name)} would have a name of ${name.length} characters, and Kubernetes allows ${LONGEST}.`,
       fix:
         room > 0
-          ? `shorten the Cluster's name to ${room} characters, or ${other} by ${excess}.`
-          : `shorten the Cluster's name and ${other} by ${excess} characters in all.`,
-      excess,
-      // From 1.1 a definition can turn the headless Service off.
+          ? `shorten the Cluster's name to ${room} characters, or ${other} by ${over}.`
+          : `shorten the Cluster's name and ${other} by ${over} characters in all.`,
+      severity: over,
+      // A definition that is not known may turn the headless Service off.
       doubt: !isCreatedFor(each),
     };
   }
-  if (plan.release.atLeast(0, 9) || found.length > 0) return;
+  if (likely(plan.release, 'usesInstanceSets') || found.length > 0) return;
   for (const { name: component, path } of plan.components) {
     const name = `${plan.name}-${component}`;
     if (name.length <= LONGEST_STATEFUL_SET) continue;
     yield {
       component,
       subject: 'StatefulSet',
-      path: `${path}.name`,
+      path: at(path, 'name'),
       message: `The StatefulSet ${quoted(name)} would have a name of ${name.length} characters. Above ${LONGEST_STATEFUL_SET} its revision label can be too long for its pods.`,
       fix: `shorten the Cluster's or the component's name by ${name.length - LONGEST_STATEFUL_SET}.`,
       doubt: true,
@@ -132,8 +130,8 @@ export const names: Rule = {
   *check({ plan }) {
     const seen = new Set<string>();
     for (const each of givenNames(plan)) {
-      if (DNS_LABEL.test(each.name) || seen.has(each.path)) continue;
-      seen.add(each.path);
+      if (DNS_LABEL.test(each.name) || seen.has(formatPath(each.path))) continue;
+      seen.add(formatPath(each.path));
       yield malformed(each);
     }
     yield* tooLong(plan);

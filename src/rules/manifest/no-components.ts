@@ -8,7 +8,7 @@ export const noComponents: Rule = {
     if (plan.components.length > 0 || plan.clusterDefName || plan.cluster.spec.topology) return;
     if (plan.dropped.length > 0) return;
     yield {
-      path: 'spec.componentSpecs',
+      path: ['spec', 'componentSpecs'],
       message: 'The Cluster has no component and no sharding, so it would get no pods.',
       fix: 'list its components under spec.componentSpecs; check the spelling and indentation of that key.',
     };

@@ -1,23 +1,26 @@
-import { choicesNear } from '../../text/nearest.js';
-import { quoted } from '../../text/phrases.js';
-import type { Rule } from '../rule.js';
+import { formatPath } from '../../kubernetes/objects/field-path.js';
+import { whyPassedOver } from '../../plan/operations/operations.js';
+import { choicesNear } from '../../util/nearest.js';
+import { quoted } from '../../util/phrases.js';
+import type { ObjectRule } from '../rule.js';
 
-export const opsTarget: Rule = {
+export const opsTarget: ObjectRule = {
   id: 'manifest/ops-target',
   action: 'warn',
-  judges: 'request',
+  reads: 'object',
+  kinds: ['OpsRequest'],
   *check(context) {
-    const { opsRequest, plan } = context;
-    if (opsRequest?.unknownCluster !== undefined && context.needs('Cluster', { namespace: plan.namespace })) {
-      context.skip(
-        `the Cluster ${opsRequest.unknownCluster} does not exist yet, so no rule could judge this change to it`,
-      );
+    const { request, namespace } = context;
+    if (!request) return;
+    const { ops, cluster, clusterName, strays } = request;
+    if (!cluster && !whyPassedOver(ops) && context.needs('Cluster', { namespace })) {
+      context.skip(`the Cluster ${clusterName} does not exist yet, so no rule could judge this change to it`);
     }
-    for (const { what, name, path, offered } of opsRequest?.strays ?? []) {
+    for (const { what, name, path, offered } of strays) {
       yield {
-        subject: path,
+        subject: formatPath(path),
         path,
-        message: `The Cluster ${plan.name} has no ${what} named ${quoted(name)}, so this part of the request cannot be carried out.`,
+        message: `The Cluster ${clusterName} has no ${what} named ${quoted(name)}, so this part of the request cannot be carried out.`,
         fix:
           offered.length > 0
             ? `use ${choicesNear(name, offered)}.`

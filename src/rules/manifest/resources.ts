@@ -1,7 +1,9 @@
-import type { PodGroup } from '../../kubeblocks/plan.js';
-import { millisOf, unitsOf } from '../../kubernetes/quantity.js';
-import { nearest } from '../../text/nearest.js';
-import { quoted } from '../../text/phrases.js';
+import { formatPath } from '../../kubernetes/objects/field-path.js';
+import { millisOf, unitsOf } from '../../kubernetes/objects/quantity.js';
+import type { PodGroup } from '../../plan/plan.js';
+import { resourcePath } from '../../plan/pods/workloads.js';
+import { nearest } from '../../util/nearest.js';
+import { quoted } from '../../util/phrases.js';
 import type { Finding, Rule } from '../rule.js';
 
 /** The only resources whose request may be below their limit. */
@@ -9,12 +11,12 @@ const OVERCOMMITTABLE = ['cpu', 'memory', 'ephemeral-storage'];
 const MEBIBYTE = 2 ** 20;
 
 function faultOf(group: PodGroup, name: string): Omit<Finding, 'subject'> | undefined {
-  const { resources, paths } = group;
+  const { resources } = group;
   const [request, limit] = [resources?.requests?.[name], resources?.limits?.[name]];
   const isSound = millisOf(request) >= 0 && millisOf(request) <= millisOf(limit);
   if (isSound && OVERCOMMITTABLE.includes(name)) return undefined;
   const title = group.title.replace(/^[a-z]/, 'The $&');
-  const path = paths.resource(request === undefined ? 'limits' : 'requests', name);
+  const path = resourcePath(group, request === undefined ? 'limits' : 'requests', name);
   const refused = 'so Kubernetes would refuse its pods';
   if (!OVERCOMMITTABLE.includes(name) && !name.includes('/') && !name.startsWith('hugepages-')) {
     const meant = name === 'storage' ? undefined : nearest(name, OVERCOMMITTABLE);
@@ -47,7 +49,7 @@ function faultOf(group: PodGroup, name: string): Omit<Finding, 'subject'> | unde
       millisOf(limit) === 0
         ? `remove the limit, or raise it to ${request}.`
         : `lower the request to ${limit}, or raise the limit to ${request}.`,
-    excess: millisOf(request) - millisOf(limit),
+    severity: millisOf(request) - millisOf(limit),
   };
 }
 
@@ -61,7 +63,8 @@ export const resources: Rule = {
       for (const group of groups) {
         for (const name of Object.keys({ ...group.resources?.requests, ...group.resources?.limits })) {
           const fault = faultOf(group, name);
-          const sources = fault && group.paths.resource('requests', name) + group.paths.resource('limits', name);
+          const sources =
+            fault && formatPath([...resourcePath(group, 'requests', name), ...resourcePath(group, 'limits', name)]);
           if (!fault || !sources || seen.has(sources)) continue;
           seen.add(sources);
           yield { component, subject: `${group.id} ${name}`, ...fault };

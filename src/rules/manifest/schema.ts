@@ -1,16 +1,17 @@
-import type { Rule } from '../rule.js';
-import { lostReferences } from '../version/dropped.js';
+import { lostReferences } from '../../analysis/ownership.js';
+import { formatPath, samePath } from '../../kubernetes/objects/field-path.js';
+import type { ObjectRule } from '../rule.js';
 
-export const schema: Rule = {
+export const schema: ObjectRule = {
   id: 'manifest/schema',
   action: 'deny',
-  judges: 'request',
+  reads: 'object',
   check({ schemaProblems, plan, operation }) {
     if (schemaProblems.length === 0) return [];
     // version/dropped-reference says more about these than "unknown field" does.
-    const explained = operation === 'create' ? lostReferences(plan).map(({ path }) => path) : [];
+    const explained = plan && operation === 'create' ? lostReferences(plan) : [];
     return schemaProblems
-      .filter(({ path }) => !explained.includes(path))
-      .map((problem) => ({ ...problem, subject: problem.path, refusedAnyway: true }));
+      .filter(({ path }) => !explained.some((lost) => samePath(lost.path, path)))
+      .map((problem) => ({ ...problem, subject: formatPath(problem.path), refusedAnyway: true }));
   },
 };

@@ -1,4 +1,6 @@
-import { quoted } from '../../text/phrases.js';
+import { likely } from '../../kubeblocks/releases/release.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import { quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
 
 export const tls: Rule = {
@@ -7,20 +9,20 @@ export const tls: Rule = {
   *check({ plan: { components, release } }) {
     for (const { name: component, spec, path, definition } of components) {
       if (!spec.tls) continue;
-      if (definition && !definition.spec.tls && release.atLeast(1, 0)) {
+      if (definition && !definition.spec.tls && likely(release, 'tlsNeedsDefinitionSupport')) {
         yield {
           component,
           subject: 'support',
-          path: `${path}.tls`,
+          path: at(path, 'tls'),
           message: `${quoted(component)} turns TLS on, but its definition ${definition.metadata.name} does not support it.`,
           fix: 'remove tls, or use a definition that has spec.tls.',
-          doubt: !release.certain,
+          restsOn: 'tlsNeedsDefinitionSupport',
         };
       } else if (!spec.issuer) {
         yield {
           component,
           subject: 'issuer',
-          path: `${path}.tls`,
+          path: at(path, 'tls'),
           message: `${quoted(component)} turns TLS on but names no issuer, so no certificate would be made and no pod created.`,
           fix: 'add "issuer: {name: KubeBlocks}", or name UserProvided with a secretRef.',
         };
@@ -28,7 +30,7 @@ export const tls: Rule = {
         yield {
           component,
           subject: 'secret',
-          path: `${path}.issuer`,
+          path: at(path, 'issuer'),
           message: `The issuer of ${quoted(component)} is UserProvided, but no secretRef says where the certificate is.`,
           fix: 'add secretRef with its name, ca, cert and key, or set the issuer name to KubeBlocks.',
         };

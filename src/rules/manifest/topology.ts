@@ -1,10 +1,7 @@
-import { APPS_V1ALPHA1 } from '../../kubeblocks/labels.js';
-import type { Plan } from '../../kubeblocks/plan.js';
-import { listed, quoted } from '../../text/phrases.js';
+import { lacksClusterDefinition, lostReferences } from '../../analysis/ownership.js';
+import { APPS_V1ALPHA1 } from '../../kubeblocks/api/labels.js';
+import { listed, quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
-import { lostReferences } from '../version/dropped.js';
-
-export const lacksClusterDefinition = (plan: Plan) => Boolean(plan.cluster.spec.topology) && !plan.clusterDefName;
 
 export const topology: Rule = {
   id: 'manifest/topology',
@@ -12,7 +9,7 @@ export const topology: Rule = {
   *check({ plan, state }) {
     const name = plan.cluster.spec.topology;
     if (!name || lostReferences(plan).length > 0) return;
-    const path = 'spec.topology';
+    const path = ['spec', 'topology'];
     if (plan.mode === 'legacy' && plan.components.some(({ spec }) => spec.componentDefRef)) {
       const message = 'A topology cannot be combined with componentDefRef, and the operator stops at that.';
       yield {
@@ -20,7 +17,7 @@ export const topology: Rule = {
         path,
         message,
         fix: 'remove topology, or every componentDefRef.',
-        doubt: !plan.release.certain,
+        restsOn: 'topologyExcludesComponentDefRef',
       };
     }
     if (!lacksClusterDefinition(plan)) return;

@@ -1,6 +1,8 @@
-import { about, distinct } from '../groups.js';
+import { memoryLimits, readFloor } from '../../analysis/engines/memory-limits.js';
+import { evident } from '../fix.js';
+import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { LIMIT_FAMILY, memoryLimits, raiseLimit, readFloor } from './limits.js';
+import { LIMIT_FAMILY, raiseLimit } from './limit-family.js';
 
 function* findings(context: RuleContext): Iterable<Finding> {
   for (const limit of memoryLimits(context)) {
@@ -10,7 +12,8 @@ function* findings(context: RuleContext): Iterable<Finding> {
     yield {
       ...about(limit, limit.path),
       message: `The memory limit of ${group.title} is ${written}, but ${title} needs ${readFloor(floor).phrase}: ${floor.basis}.`,
-      ...raiseLimit(limit),
+      fix: [evident(raiseLimit(limit))],
+      severity: limit.severity,
       doubt: role.doubt,
     };
   }

@@ -1,8 +1,8 @@
-import { formatBytes } from '../../kubernetes/quantity.js';
-import { distinct } from '../groups.js';
+import { memoryLimits, MIB } from '../../analysis/engines/memory-limits.js';
+import { formatBytes } from '../../kubernetes/objects/quantity.js';
+import { distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 import { smallerHeap } from './heap.js';
-import { memoryLimits, MIB } from './limits.js';
 import { isBelowRecommended, SLACK } from './recommended.js';
 
 function* findings(context: RuleContext): Iterable<Finding> {
@@ -22,7 +22,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
     yield {
       ...smallerHeap(limit, heap, size),
       message: `${heap.variable} gives ${group.title} a heap of ${shown} within a memory limit of ${written}, ${effect}.`,
-      excess: size - bytes * (share ?? 1),
+      severity: size - bytes * (share ?? 1),
     };
   }
 }

@@ -1,8 +1,9 @@
-import { formatBytes } from '../../kubernetes/quantity.js';
-import { about, distinct } from '../groups.js';
+import type { EffectiveHeap } from '../../analysis/engines/jvm.js';
+import { memoryLimits, MIB, type Limit } from '../../analysis/engines/memory-limits.js';
+import { formatBytes } from '../../kubernetes/objects/quantity.js';
+import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import type { EffectiveHeap } from './jvm.js';
-import { LIMIT_FAMILY, memoryLimits, MIB, type Limit } from './limits.js';
+import { LIMIT_FAMILY } from './limit-family.js';
 
 /** The key and the fix of a finding about a heap of `size` bytes. */
 export function smallerHeap(limit: Limit, heap: EffectiveHeap, size: number) {
@@ -26,7 +27,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
       message:
         `${heap.variable} gives ${group.title} an initial heap of ${formatBytes(heap.initial)} within a memory limit of ` +
         `${written}. The JVM touches all of it at start, and is killed.`,
-      excess: limit.excess,
+      severity: limit.severity,
     };
   }
 }

@@ -1,6 +1,7 @@
-import { unitsOf } from '../../kubernetes/quantity.js';
-import { knownGroups } from '../engine/recognise.js';
-import { about, distinct } from '../groups.js';
+import { knownGroups } from '../../analysis/engines/roles.js';
+import { unitsOf } from '../../kubernetes/objects/quantity.js';
+import { resourcePath } from '../../plan/pods/workloads.js';
+import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 
 function* findings(context: RuleContext): Iterable<Finding> {
@@ -10,7 +11,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
     if (!needsLimit || component.spec.classDefRef?.class) continue;
     if (unitsOf(group.pod.containers[0]?.resources?.limits?.memory) > 0) continue;
     yield {
-      ...about(entry, group.paths.resource('limits', 'memory')),
+      ...about(entry, resourcePath(group, 'limits', 'memory')),
       message: `${title} needs a memory limit, and ${group.title} has none: ${needsLimit}.`,
       fix: recommended?.size ? `set a memory limit, such as ${recommended.size}.` : 'set a memory limit.',
       doubt: role.doubt,

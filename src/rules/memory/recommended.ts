@@ -1,7 +1,8 @@
-import { unitsOf } from '../../kubernetes/quantity.js';
-import { about, distinct } from '../groups.js';
+import { memoryLimits, type Limit } from '../../analysis/engines/memory-limits.js';
+import { unitsOf } from '../../kubernetes/objects/quantity.js';
+import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { LIMIT_FAMILY, memoryLimits, raiseLimit, type Limit } from './limits.js';
+import { LIMIT_FAMILY, raiseLimit } from './limit-family.js';
 
 /** Lets 500Mi, 1G and 2G pass for 512Mi, 1Gi and 2Gi. */
 export const SLACK = 0.9;
@@ -19,7 +20,8 @@ function* findings(context: RuleContext): Iterable<Finding> {
     yield {
       ...about(limit, limit.path),
       message: `The memory limit of ${group.title} is ${written}; ${size} is recommended for ${role.engine.title}: ${basis}.${heapNote}`,
-      ...raiseLimit(limit),
+      fix: [raiseLimit(limit)],
+      severity: limit.severity,
       doubt: role.doubt,
     };
   }

@@ -1,8 +1,9 @@
-import { millisOf } from '../../kubernetes/quantity.js';
-import { counted } from '../../text/phrases.js';
-import { about, distinct } from '../groups.js';
+import { memoryLimits } from '../../analysis/engines/memory-limits.js';
+import { millisOf } from '../../kubernetes/objects/quantity.js';
+import { counted } from '../../util/phrases.js';
+import { about, distinct } from '../keys.js';
 import type { Rule } from '../rule.js';
-import { LIMIT_FAMILY, memoryLimits } from './limits.js';
+import { LIMIT_FAMILY } from './limit-family.js';
 
 /** What Kubernetes takes a tiny quantity for, and what its author probably meant. */
 export function unitSlip(written: string): { reading: string; meant: string } {
@@ -27,7 +28,7 @@ export const unit: Rule = {
             ...about(limit, limit.path),
             message: `The memory limit of ${limit.group.title} is ${limit.written}, which is ${reading}. No container starts in that.`,
             fix: `write the size with its unit, such as ${meant}.`,
-            excess: limit.excess,
+            severity: limit.severity,
           };
         }),
     ),

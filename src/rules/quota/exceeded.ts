@@ -1,6 +1,6 @@
 import type { Rule } from '../rule.js';
-import { chargesOf } from './charges.js';
-import { needed, remedy } from './wording.js';
+import { chargesOf } from '../../analysis/quota/charges.js';
+import { needed, largestShare } from './wording.js';
 
 export const exceeded: Rule = {
   id: 'quota/exceeded',
@@ -10,18 +10,18 @@ export const exceeded: Rule = {
     for (const charge of chargesOf(context)) {
       const { quota, subject, hard, total, format, doubt } = charge;
       if (total <= hard) continue;
-      const { path, detail, fix } = remedy(
+      const { path, detail, fix } = largestShare(
         charge,
         total - hard,
         `have the quota raised to ${format(total)} or more`,
-        context.opsRequest,
+        context.request,
       );
       yield {
         subject,
         path,
         message: `The Cluster needs ${needed(charge, total)}${detail}, but the ResourceQuota "${quota}" allows the whole namespace ${format(hard)}.`,
         fix,
-        excess: total - hard,
+        severity: total - hard,
         doubt,
       };
     }

@@ -1,12 +1,20 @@
-import { podCount } from '../../kubeblocks/workloads.js';
-import { podTotal } from '../../kubernetes/pod-defaults.js';
-import type { Container, PodSpec } from '../../kubernetes/pod-spec.js';
-import { amountOf } from '../../kubernetes/quantity.js';
-import { about, distinct, mayRunElsewhere } from '../groups.js';
+import { mayRunElsewhere } from '../../analysis/groups.js';
+import { breachesOf, type Breach, type RangeItem } from '../../analysis/quota/bounds.js';
+import {
+  admittedGroups,
+  containersPhrase,
+  helpersOf,
+  resourcesUnsure,
+  type Admitted,
+} from '../../analysis/quota/containers.js';
+import { claimUses, requestOf } from '../../analysis/storage/claim-uses.js';
+import { podTotal } from '../../kubernetes/objects/pod-defaults.js';
+import type { Container, PodSpec } from '../../kubernetes/objects/pod-spec.js';
+import { amountOf } from '../../kubernetes/objects/quantity.js';
+import { podCount, resourcePath } from '../../plan/pods/workloads.js';
+import { setTo } from '../fix.js';
+import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { claimUses, requestOf } from '../storage/claims.js';
-import { breachesOf, type Breach, type RangeItem } from './bounds.js';
-import { admittedGroups, containersPhrase, helpersOf, resourcesUnsure, type Admitted } from './containers.js';
 
 /** One entry of a LimitRange. */
 interface Bounds {
@@ -32,16 +40,16 @@ function* ofManifest(entry: Admitted, bounds: Bounds): Iterable<Finding> {
     const { resource, bound, value, gap } = breach;
     const section =
       group.resources?.requests?.[resource] === undefined && bound !== 'ratio' ? 'limits' : breach.section;
-    const path = group.paths.resource(section, resource);
+    const path = resourcePath(group, section, resource);
     const target = value ? `to ${value} or ${bound === 'max' ? 'less' : 'more'}` : 'with a request and a limit above 0';
+    const advice = `${isPod ? "bring the pod's" : 'set'} ${value ? `${section}.` : ''}${resource} ${target}`;
     yield {
       ...about(entry, path, `${bounds.range}/${bounds.item.type}/${resource}`),
       message: sentence(bounds, `the pods of ${group.title}`, breach, isPod ? 'pod' : 'container'),
-      fix: `${isPod ? "bring the pod's" : 'set'} ${value ? `${section}.` : ''}${resource} ${target}.`,
-      suggestion: value && !isPod ? { path, value } : undefined,
+      fix: [value && !isPod ? setTo(path, value, advice) : { advice }],
       // A container that the operator injects has a zero limit, which gives the pod one.
       doubt: isPod && bound === 'max' && breach.amount === undefined,
-      excess: gap * podCount(group),
+      severity: gap * podCount(group),
     };
   }
 }
@@ -56,26 +64,26 @@ function* ofHelpers(entry: Admitted, bounds: Bounds): Iterable<Finding> {
     ...about(entry, component.path, `${bounds.range}/helpers`),
     message: sentence(bounds, who, breach, 'container'),
     fix: "have the LimitRange's bound eased or the addon's containers sized, since a Cluster cannot size them.",
-    excess: podCount(group),
+    severity: podCount(group),
   };
 }
 
 /** A default limit below the manifest's request makes the pod invalid. */
 function* ofDefaults(entry: Admitted, { range, item }: Bounds): Iterable<Finding> {
-  const { resources, paths, title } = entry.group;
+  const { group } = entry;
+  const { resources, title } = group;
   for (const [resource, request] of Object.entries(resources?.requests ?? {})) {
     const limit = item.default?.[resource];
     const applies =
       resources?.limits?.[resource] === undefined && entry.pod.containers[0]?.resources?.limits?.[resource] === limit;
     const gap = amountOf(resource, request) - amountOf(resource, limit);
     if (limit === undefined || !applies || gap <= 0) continue;
-    const path = paths.resource('limits', resource);
+    const path = resourcePath(group, 'limits', resource);
     yield {
       ...about(entry, path, `${range}/Container/${resource}`),
       message: `The LimitRange "${range}" gives ${title} a default ${resource} limit of ${limit}, below its request of ${request}, so its pods would be invalid.`,
-      fix: `set limits.${resource} to ${request} or more.`,
-      suggestion: { path, value: request },
-      excess: gap * podCount(entry.group),
+      fix: [setTo(path, request, `set limits.${resource} to ${request} or more`)],
+      severity: gap * podCount(entry.group),
     };
   }
 }
@@ -93,9 +101,14 @@ function* ofClaims(context: RuleContext, bounds: Bounds): Iterable<Finding> {
     yield {
       ...about(use, claim.sizePath, `${bounds.range}/claim/${claim.name}`),
       message: sentence(bounds, `the claim "${claim.name}" of ${group.title}`, sized, 'claim'),
-      fix: `set the size to ${breach.value} or ${breach.bound === 'max' ? 'less' : 'more'}.`,
-      suggestion: { path: claim.sizePath, value: breach.value },
-      excess: breach.gap * checked,
+      fix: [
+        setTo(
+          claim.sizePath,
+          breach.value,
+          `set the size to ${breach.value} or ${breach.bound === 'max' ? 'less' : 'more'}`,
+        ),
+      ],
+      severity: breach.gap * checked,
       doubt: mayRunElsewhere(context.plan),
     };
   }
@@ -125,7 +138,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
       const own = hasBounds ? [...ofManifest(entry, bounds)] : [];
       yield* report(own.length > 0 ? own : ofDefaults(entry, bounds));
       // Newer operators have a setting that sizes the other containers.
-      if (hasBounds) yield* report(ofHelpers(entry, bounds), !plan.settingsKnown);
+      if (hasBounds) yield* report(ofHelpers(entry, bounds), !plan.owner.settings.known);
     }
     // Without a definition the pod's other containers are unknown, and they may lift it to a minimum.
     for (const bounds of forPods) {

@@ -1,6 +1,6 @@
 import type { Rule } from '../rule.js';
-import { chargesOf } from './charges.js';
-import { needed, remedy } from './wording.js';
+import { chargesOf } from '../../analysis/quota/charges.js';
+import { needed, largestShare } from './wording.js';
 
 export const remaining: Rule = {
   id: 'quota/remaining',
@@ -12,14 +12,14 @@ export const remaining: Rule = {
       const left = Math.max(0, hard - used);
       if (total > hard || added <= left) continue;
       const free = `have ${format(used + added - hard)} freed in the namespace or added to the quota`;
-      const { path, detail, fix } = remedy(charge, added - left, free, context.opsRequest);
+      const { path, detail, fix } = largestShare(charge, added - left, free, context.request);
       const needs = added < total ? needed(charge, added, true) : needed(charge, added) + detail;
       yield {
         subject,
         path,
         message: `The Cluster needs ${needs}, but the ResourceQuota "${quota}" has ${format(left)} of ${format(hard)} left now.`,
         fix,
-        excess: added - left,
+        severity: added - left,
         doubt,
       };
     }

@@ -1,12 +1,12 @@
-import { podCount } from '../../kubeblocks/workloads.js';
-import type { Container } from '../../kubernetes/pod-spec.js';
-import { listed } from '../../text/phrases.js';
-import { about, distinct } from '../groups.js';
+import { quotasOf } from '../../analysis/quota/charges.js';
+import { admittedGroups, containersPhrase, helpersOf, resourcesUnsure } from '../../analysis/quota/containers.js';
+import { canonicalKey } from '../../analysis/quota/demand.js';
+import { inScope, scopeIsUnsure } from '../../analysis/quota/scopes.js';
+import type { Container } from '../../kubernetes/objects/pod-spec.js';
+import { podCount, resourcePath } from '../../plan/pods/workloads.js';
+import { listed } from '../../util/phrases.js';
+import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { quotasOf } from './charges.js';
-import { admittedGroups, containersPhrase, helpersOf, resourcesUnsure } from './containers.js';
-import { canonicalKey } from './demand.js';
-import { inScope, scopeIsUnsure } from './scopes.js';
 
 /** The only values that a quota makes every container state. The operator's zero limits do state them. */
 const VALUES = (['limits', 'requests'] as const).flatMap((section) =>
@@ -37,14 +37,14 @@ function* findings(context: RuleContext): Iterable<Finding> {
         const who = isEngine
           ? group.title
           : `the ${containersPhrase(helpers.map(({ name }) => name))} of ${group.title}`;
-        const path = isEngine ? group.paths.resource(first.section, first.name) : component.path;
+        const path = isEngine ? resourcePath(group, first.section, first.name) : component.path;
         yield {
           ...about(entry, path, `${quota.metadata.name}/${isEngine ? 'engine' : 'helpers'}`),
           message: `The ResourceQuota "${quota.metadata.name}" refuses a pod unless every container states ${values}, which is not set for ${who}.`,
           fix: isEngine
             ? `set ${values} in its resources.`
             : 'have a LimitRange with defaults added to the namespace, since a Cluster cannot size those containers.',
-          excess: lacked.length * podCount(group),
+          severity: lacked.length * podCount(group),
           // A LimitRange that we cannot see may supply the value.
           doubt: !context.needs('LimitRange', scope) || resourcesUnsure(entry, plan) || scopeIsUnsure(quota, { pod }),
         };

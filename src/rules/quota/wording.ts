@@ -1,7 +1,9 @@
-import { counted } from '../../text/phrases.js';
-import type { OpsFacts } from '../rule.js';
-import { sumOf, type Charge } from './charges.js';
-import { canonicalKey } from './demand.js';
+import { sumOf, type Charge } from '../../analysis/quota/charges.js';
+import { canonicalKey } from '../../analysis/quota/demand.js';
+import { isWithin } from '../../kubernetes/objects/field-path.js';
+import { mappingOf } from '../../plan/operations/cluster-draft.js';
+import { counted } from '../../util/phrases.js';
+import type { RequestFacts } from '../rule.js';
 
 const MIB = 1024 ** 2;
 
@@ -15,17 +17,19 @@ export function needed({ key, twin, format }: Charge, amount: number, more = fal
 }
 
 /** The field that takes the most of a quota, that share in words, and a fix for being `over` by so much. */
-export function remedy({ shares, format, key }: Charge, over: number, otherwise: string, request?: OpsFacts) {
+export function largestShare({ shares, format, key }: Charge, over: number, otherwise: string, request?: RequestFacts) {
   const [largest] = shares;
-  if (!largest) return { path: 'spec', detail: '', fix: `${otherwise}.` };
+  if (!largest) return { path: ['spec'], detail: '', fix: `${otherwise}.` };
   const { demand, each } = largest;
   // A request that only adds pods has no field for their size.
-  const path = demand.pathOf(request?.sets(demand.pathOf('pods')) ? 'pods' : canonicalKey(key));
+  const path = demand.pathOf(
+    request && mappingOf(request.mappings, demand.pathOf('pods')) ? 'pods' : canonicalKey(key),
+  );
   const { noun, owner } = demand;
   if (!isAmount(key)) {
     // The Services that a definition makes are not the manifest's to drop.
     const optional = shares.filter(
-      ({ demand }) => demand.noun !== 'Service' || demand.pathOf(key).startsWith('spec.services'),
+      ({ demand }) => demand.noun !== 'Service' || isWithin(demand.pathOf(key), ['spec', 'services']),
     );
     const cut = over < sumOf(shares) && over <= sumOf(optional) ? `do with ${over} fewer, or ` : '';
     return { path, detail: '', fix: `${cut}${otherwise}.` };

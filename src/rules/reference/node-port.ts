@@ -1,8 +1,9 @@
-import { INSTANCE_LABEL, MANAGED_BY_LABEL } from '../../kubeblocks/labels.js';
-import type { Plan } from '../../kubeblocks/plan.js';
+import { SERVICES_BY_NODE_PORT } from '../../analysis/indexes.js';
+import { INSTANCE_LABEL, MANAGED_BY_LABEL } from '../../kubeblocks/api/labels.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import type { Plan } from '../../plan/plan.js';
 import type { ObjectOf } from '../../state/kinds.js';
-import { distinct } from '../groups.js';
-import { SERVICES_BY_NODE_PORT } from '../indexes.js';
+import { distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 
 function isOwn({ metadata: { name, namespace, labels } }: ObjectOf<'Service'>, plan: Plan): boolean {
@@ -33,7 +34,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
       if (!holder) continue;
       yield {
         subject: String(nodePort),
-        path: component ? path : `${path}.spec.ports[${index}].nodePort`,
+        path: component ? path : at(path, 'spec', 'ports', index, 'nodePort'),
         message: `The node port ${nodePort} is taken by ${holder}, so the operator cannot create the Service "${name}".`,
         fix: component
           ? 'use another serviceType, since the definition fixes that port.'

@@ -1,6 +1,7 @@
-import { podCount } from '../../kubeblocks/workloads.js';
-import { nearest } from '../../text/nearest.js';
-import { distinct, mayRunElsewhere, runningGroups } from '../groups.js';
+import { mayRunElsewhere, runningGroups } from '../../analysis/groups.js';
+import { podCount } from '../../plan/pods/workloads.js';
+import { nearest } from '../../util/nearest.js';
+import { distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 
 function* findings(context: RuleContext): Iterable<Finding> {
@@ -18,10 +19,10 @@ function* findings(context: RuleContext): Iterable<Finding> {
     const users = running.filter((entry) => entry.group.pod.runtimeClassName === name);
     yield {
       subject: name,
-      path: isWritten ? 'spec.runtimeClassName' : component.path,
+      path: isWritten ? ['spec', 'runtimeClassName'] : component.path,
       message: `The RuntimeClass "${name}"${isWritten ? '' : `, which the definition of "${component.name}" names,`} does not exist, so Kubernetes would refuse the pods.`,
       fix: `${correct}have that RuntimeClass created.`,
-      excess: users.reduce((sum, entry) => sum + podCount(entry.group), 0),
+      severity: users.reduce((sum, entry) => sum + podCount(entry.group), 0),
       doubt: mayRunElsewhere(plan),
     };
   }

@@ -1,3 +1,4 @@
+import { at } from '../../kubernetes/objects/field-path.js';
 import type { Rule } from '../rule.js';
 
 export const serviceAccount: Rule = {
@@ -5,9 +6,9 @@ export const serviceAccount: Rule = {
   action: 'warn',
   *check(context) {
     const { plan, state } = context;
-    const { release, namespace, managesAccounts } = plan;
-    // Up to 0.9 the operator creates the account that a component names.
-    if (managesAccounts && !release.atLeast(1, 0)) return;
+    const { namespace } = plan;
+    const { managesAccounts } = plan.owner.settings;
+
     // Kubernetes makes "default" in every namespace.
     const seen = new Set(['', 'default']);
     for (const { name: component, spec, path, stopped, groups } of plan.components) {
@@ -20,10 +21,10 @@ export const serviceAccount: Rule = {
         : 'the operator is set to create none';
       yield {
         subject: account,
-        path: `${path}.serviceAccountName`,
+        path: at(path, 'serviceAccountName'),
         message: `The ServiceAccount "${account}" does not exist, and ${why}. "${component}" gets no pods until it does.`,
         fix: `create it${managesAccounts ? ', or remove serviceAccountName so that KubeBlocks makes its own' : ''}.`,
-        doubt: managesAccounts && !release.certain,
+        restsOn: managesAccounts ? 'namedServiceAccountMustExist' : undefined,
       };
     }
   },

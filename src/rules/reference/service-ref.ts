@@ -1,6 +1,7 @@
-import type { ComponentPlan } from '../../kubeblocks/plan.js';
-import { nearest } from '../../text/nearest.js';
-import { listed, quoted } from '../../text/phrases.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import type { ComponentPlan } from '../../plan/plan.js';
+import { nearest } from '../../util/nearest.js';
+import { listed, quoted } from '../../util/phrases.js';
 import type { Finding, Rule } from '../rule.js';
 
 function* missingReferences({ name: component, spec, path, definition }: ComponentPlan): Iterable<Finding> {
@@ -17,13 +18,13 @@ function* missingReferences({ name: component, spec, path, definition }: Compone
   yield {
     component,
     subject: 'missing',
-    path: slip === undefined ? `${path}.serviceRefs` : `${path}.serviceRefs[${given.indexOf(slip)}].name`,
+    path: slip === undefined ? at(path, 'serviceRefs') : at(path, 'serviceRefs', given.indexOf(slip), 'name'),
     message: `"${component}" has no serviceRefs entry for ${names}, which its definition ${definition?.metadata.name} requires, so it would get no pods.`,
     fix:
       slip === undefined
         ? `add ${missing.length === 1 ? 'an entry' : 'entries'} named ${names}, with a clusterServiceSelector or a serviceDescriptor.`
         : `rename the entry "${slip}" to ${names}.`,
-    excess: missing.length,
+    severity: missing.length,
   };
 }
 
@@ -38,7 +39,8 @@ function* missingCredentials({ name: component, spec, path, definition }: Compon
     yield {
       component,
       subject: `credential/${name}`,
-      path: `${path}.serviceRefs[${index}].clusterServiceSelector`,
+      restsOn: 'requiresServiceRefCredentials',
+      path: at(path, 'serviceRefs', index, 'clusterServiceSelector'),
       message: `The reference "${name}" of "${component}" names no credential, but its definition requires that service's user and password, so it would get no pods.`,
       fix: `add credential, with the component and the name of an account of the Cluster "${selector.cluster ?? ''}".`,
     };
@@ -48,16 +50,16 @@ function* missingCredentials({ name: component, spec, path, definition }: Compon
 export const serviceRef: Rule = {
   id: 'reference/service-ref',
   action: 'deny',
-  *check({ plan: { components, mode, release } }) {
-    // 0.7, 0.8 and 0.9's legacy mode do not enforce declarations.
-    if (mode === 'legacy' || !release.atLeast(0, 9)) return;
+  restsOn: 'requiresDeclaredServiceRefs',
+  *check({ plan: { components, mode } }) {
+    // Legacy mode does not enforce declarations.
+    if (mode === 'legacy') return;
     for (const component of components) {
       if (!component.definition?.spec.serviceRefDeclarations?.length) continue;
       // The fault of a component that the manifest omits is its absence.
       if (component.implied || component.sharding?.spec.shards === 0) continue;
-      const mayBeOlder = !release.atLeast(1, 0);
-      for (const finding of missingReferences(component)) yield { ...finding, doubt: mayBeOlder && !release.certain };
-      for (const finding of missingCredentials(component)) yield { ...finding, doubt: mayBeOlder || !release.certain };
+      yield* missingReferences(component);
+      yield* missingCredentials(component);
     }
   },
 };

@@ -1,6 +1,7 @@
-import type { Cluster, ServiceRef } from '../../kubeblocks/cluster.js';
-import { nearest } from '../../text/nearest.js';
-import { listed, quoted } from '../../text/phrases.js';
+import type { Cluster, ServiceRef } from '../../kubeblocks/api/cluster.js';
+import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
+import { nearest } from '../../util/nearest.js';
+import { listed, quoted } from '../../util/phrases.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 
 type Fault = Pick<Finding, 'path' | 'message' | 'fix'> | undefined;
@@ -9,7 +10,7 @@ function absent(
   kind: 'Cluster' | 'ServiceDescriptor',
   name: string,
   namespace: string,
-  path: string,
+  path: FieldPath,
   context: RuleContext,
 ): Fault {
   if (!context.needs(kind, { namespace })) return undefined;
@@ -26,7 +27,7 @@ function absent(
   };
 }
 
-function absentComponent({ metadata, spec }: Cluster, ref: ServiceRef, path: string, namespace: string): Fault {
+function absentComponent({ metadata, spec }: Cluster, ref: ServiceRef, path: FieldPath, namespace: string): Fault {
   // A topology or a ClusterDefinition may add components, and a shard's name is not in the spec.
   if (spec.clusterDef ?? spec.clusterDefinitionRef ?? spec.shardings ?? spec.shardingSpecs) return undefined;
   const names = (spec.componentSpecs ?? []).map(({ name }) => name);
@@ -35,7 +36,7 @@ function absentComponent({ metadata, spec }: Cluster, ref: ServiceRef, path: str
     if (!component || names.includes(component)) continue;
     const choices = metadata.namespace === namespace && names.length > 0;
     return {
-      path: `${path}.clusterServiceSelector.${field}.component`,
+      path: at(path, 'clusterServiceSelector', field, 'component'),
       message: `names the component "${component}", which the Cluster "${metadata.name}" does not have.`,
       fix: `name ${choices ? listed(names.map(quoted), 'or') : 'one of its components'}.`,
     };
@@ -43,7 +44,7 @@ function absentComponent({ metadata, spec }: Cluster, ref: ServiceRef, path: str
   return undefined;
 }
 
-function aimless({ cluster, clusterServiceSelector, serviceDescriptor }: ServiceRef, path: string): Fault {
+function aimless({ cluster, clusterServiceSelector, serviceDescriptor }: ServiceRef, path: FieldPath): Fault {
   if (cluster || clusterServiceSelector?.cluster || serviceDescriptor) return undefined;
   return {
     path,
@@ -52,7 +53,7 @@ function aimless({ cluster, clusterServiceSelector, serviceDescriptor }: Service
   };
 }
 
-function faultOf(ref: ServiceRef, path: string, context: RuleContext): Fault {
+function faultOf(ref: ServiceRef, path: FieldPath, context: RuleContext): Fault {
   const { plan, state } = context;
   const namespace = ref.namespace || plan.namespace;
   const selected = ref.clusterServiceSelector?.cluster;
@@ -61,11 +62,17 @@ function faultOf(ref: ServiceRef, path: string, context: RuleContext): Fault {
     const isSelf = name === plan.name && namespace === plan.namespace;
     const target = isSelf ? plan.cluster : state.findCluster(name, namespace);
     if (target) return absentComponent(target, ref, path, plan.namespace);
-    return absent('Cluster', name, namespace, `${path}.${selected ? 'clusterServiceSelector.' : ''}cluster`, context);
+    return absent(
+      'Cluster',
+      name,
+      namespace,
+      selected ? at(path, 'clusterServiceSelector', 'cluster') : at(path, 'cluster'),
+      context,
+    );
   }
   const descriptor = ref.serviceDescriptor;
   if (!descriptor || state.get('ServiceDescriptor', descriptor, namespace)) return undefined;
-  return absent('ServiceDescriptor', descriptor, namespace, `${path}.serviceDescriptor`, context);
+  return absent('ServiceDescriptor', descriptor, namespace, at(path, 'serviceDescriptor'), context);
 }
 
 export const serviceTarget: Rule = {
@@ -79,7 +86,7 @@ export const serviceTarget: Rule = {
         // The operator does not look at a reference that the definition does not declare.
         const declaration = definition?.spec.serviceRefDeclarations?.find(({ name }) => name === ref.name);
         if (definition && !declaration) continue;
-        const place = `${path}.serviceRefs[${index}]`;
+        const place = at(path, 'serviceRefs', index);
         const fault =
           faultOf(ref, place, context) ?? (declaration && !declaration.optional ? aimless(ref, place) : undefined);
         if (!fault || told.has(fault.message)) continue;

@@ -1,11 +1,12 @@
 // The ways out of a fault that need no numbers, and the field that a fault points at.
-import { commaSeparated, SHARD_ANTI_AFFINITY_ANNOTATION, WORKLOAD_TYPE_LABEL } from '../../kubeblocks/labels.js';
-import type { Plan } from '../../kubeblocks/plan.js';
+import type { Fault } from '../../analysis/scheduling/faults.js';
+import { requestField, type Trial } from '../../analysis/scheduling/sizing.js';
+import { commaSeparated, SHARD_ANTI_AFFINITY_ANNOTATION, WORKLOAD_TYPE_LABEL } from '../../kubeblocks/api/labels.js';
+import type { FieldPath } from '../../kubernetes/objects/field-path.js';
 import { HOSTNAME_KEY } from '../../placement/cluster/nodes.js';
 import type { Reason } from '../../placement/reason.js';
-import { listed, quoted } from '../../text/phrases.js';
-import type { Fault } from './faults.js';
-import { requestField, type Trial } from './sizing.js';
+import type { Plan } from '../../plan/plan.js';
+import { listed, quoted } from '../../util/phrases.js';
 import { domainName } from './wording.js';
 
 const LEGACY_PREFERRED = 'set podAntiAffinity to Preferred';
@@ -123,7 +124,7 @@ export function generalAdvice(fault: Fault, fits: Trial, plan: Plan): Advice {
   }
 }
 
-export function pathOf({ stuck: { group }, board, why: { main, open } }: Fault): string {
+export function pathOf({ stuck: { group }, board, why: { main, open } }: Fault): FieldPath {
   const { paths } = group;
   const [resource] = main?.resources ?? [];
   if (main?.field === 'nodeName' || main?.field === 'nodeSelector' || main?.field === 'nodeAffinity') {
@@ -139,7 +140,7 @@ export function pathOf({ stuck: { group }, board, why: { main, open } }: Fault):
     case 'spread':
       return paths.spread;
     case 'volumes':
-      return main.field === 'volumes' ? paths.claims.replace(/volumeClaimTemplates$/, 'volumes') : paths.claims;
+      return main.field === 'volumes' ? paths.volumes : paths.claims;
     default:
       return paths.replicas;
   }

@@ -1,8 +1,9 @@
+import { autoscalerOf } from '../../analysis/scheduling/autoscaler.js';
+import type { Fault } from '../../analysis/scheduling/faults.js';
+import { selectedBy } from '../../analysis/scheduling/selected-labels.js';
+import type { Unit } from '../../analysis/scheduling/units.js';
 import type { Kind } from '../../state/kinds.js';
 import type { RuleContext } from '../rule.js';
-import { autoscalerOf } from './autoscaler.js';
-import type { Fault } from './faults.js';
-import { selectorText, type Unit } from './units.js';
 
 /** Labels that pods get when or after they are made, so that the plan does not have them. */
 const LATE_LABELS = [
@@ -24,9 +25,9 @@ function doubtAbout({ component, group }: Unit, { plan, state }: RuleContext): s
   if (runtimeClassName && !state.get('RuntimeClass', runtimeClassName)) {
     return 'its RuntimeClass, which may add tolerations, is not known';
   }
-  const selectors = selectorText(group);
+  const { keys } = selectedBy([group]);
   const unknown = component.definition ? LATE_LABELS : [...LATE_LABELS, DEFINITION_LABEL];
-  const label = unknown.find((key) => selectors.includes(`"${key}"`));
+  const label = unknown.find((key) => keys.has(key));
   return group.doubt ?? (label && `it selects pods by the label ${label}, whose value is not known yet`);
 }
 

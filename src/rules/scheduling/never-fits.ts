@@ -1,11 +1,11 @@
 // One rule for each cause that can keep pods Pending for good.
 import { CAUSES } from '../../placement/reason.js';
 import type { Rule } from '../rule.js';
-import { assess } from './assess.js';
+import { assess } from '../../analysis/scheduling/assess.js';
 import { doubtOf } from './doubts.js';
 import { restsOnInvalidField, wasHidden } from './refused.js';
 import { remedy } from './remedies.js';
-import { mayBeOld, standingOf } from './updates.js';
+import { mayBeOld, standingOf } from '../../analysis/scheduling/updates.js';
 import { causeOf, describeFault } from './wording.js';
 
 const SCALE_FROM_ZERO =

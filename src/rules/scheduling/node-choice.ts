@@ -1,30 +1,24 @@
 // Fixes for pods that ask for nodes that do not exist, or do not tolerate those that do.
-import type { PodGroup } from '../../kubeblocks/plan.js';
-import type { Taint } from '../../kubernetes/objects.js';
-import { childPath } from '../../kubernetes/shape.js';
+import { isTransient } from '../../analysis/scheduling/assess.js';
+import type { Fault } from '../../analysis/scheduling/faults.js';
+import type { Trial } from '../../analysis/scheduling/sizing.js';
+import type { Taint } from '../../kubernetes/objects/core-kinds.js';
+import { at } from '../../kubernetes/objects/field-path.js';
 import { nodeTable, type NodeTable } from '../../placement/cluster/nodes.js';
 import { requirementsOf } from '../../placement/selectors.js';
+import type { PodGroup } from '../../plan/plan.js';
 import type { Derivation } from '../../state/cluster-state.js';
-import { nearest } from '../../text/nearest.js';
-import { listed, quoted } from '../../text/phrases.js';
-import type { Finding, RuleContext } from '../rule.js';
-import { isTransient } from './assess.js';
-import type { Fault } from './faults.js';
-import type { Trial } from './sizing.js';
-
-export interface Remedy {
-  text: string;
-  /** The field of a number that it changes. */
-  path?: string;
-  suggestion?: Finding['suggestion'];
-}
+import { nearest } from '../../util/nearest.js';
+import { listed, quoted } from '../../util/phrases.js';
+import { evident, setTo, type Remedy } from '../fix.js';
+import type { RuleContext } from '../rule.js';
 
 const CONTROL_PLANE_TAINTS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];
 const MOST_TAINTS_TRIED = 3;
 
 export const labelKeys: Derivation<Set<string>> = {
   from: ['Node'],
-  compute: (state) => new Set(state.derive(nodeTable).hosts.flatMap(({ labels }) => Object.keys(labels))),
+  compute: (state) => new Set(state.derive(nodeTable).nodeInfos.flatMap(({ labels }) => Object.keys(labels))),
 };
 
 function tolerationText({ key, value, effect }: Taint): string {
@@ -49,7 +43,9 @@ export function missingToleration({ stuck, why }: Fault, fits: Trial, context: R
     pod: { ...group.pod, tolerations: [...(group.pod.tolerations ?? []), ...taints] },
   });
   const taints = options.find((each) => fits(stuck, tolerating(each))) ?? (isBlamed ? options[0] : undefined);
-  return taints && { text: `add the toleration${taints.length > 1 ? 's' : ''} ${listed(taints.map(tolerationText))}` };
+  return (
+    taints && { advice: `add the toleration${taints.length > 1 ? 's' : ''} ${listed(taints.map(tolerationText))}` }
+  );
 }
 
 function otherValue(key: string, wanted: string[], nodes: NodeTable, context: RuleContext) {
@@ -58,11 +54,11 @@ function otherValue(key: string, wanted: string[], nodes: NodeTable, context: Ru
   const [first = ''] = wanted;
   if (values.length === 0) {
     const meant = nearest(key, context.state.derive(labelKeys));
-    return { text: meant ? `select by the label ${meant} (no node has ${key})` : `label nodes with ${key}=${first}` };
+    return { advice: meant ? `select by the label ${meant} (no node has ${key})` : `label nodes with ${key}=${first}` };
   }
   const value = nearest(first, values);
-  if (value !== undefined) return { text: `change ${key} from ${quoted(first)} to ${quoted(value)}`, value };
-  return { text: `select a value of ${key} that nodes have (${listed(values.toSorted().map(quoted), 'or', 3)})` };
+  if (value !== undefined) return { advice: `change ${key} from ${quoted(first)} to ${quoted(value)}`, value };
+  return { advice: `select a value of ${key} that nodes have (${listed(values.toSorted().map(quoted), 'or', 3)})` };
 }
 
 /** Mends the first label or name that the pods ask for and no node has. */
@@ -72,20 +68,20 @@ export function nearestLabel({ stuck }: Fault, fits: Trial, context: RuleContext
   const nodes = context.state.derive(nodeTable);
   if (nodeName && !nodes.named(nodeName)) {
     const meant = nearest(nodeName, nodes.singly.values);
-    return { text: meant ? `change nodeName to ${quoted(meant)}` : 'name a node that exists' };
+    return { advice: meant ? `change nodeName to ${quoted(meant)}` : 'name a node that exists' };
   }
   for (const { key, values = [] } of requirementsOf({ matchLabels: nodeSelector })) {
     const other = otherValue(key, values, nodes, context);
     if (!other) continue;
-    const { text, value } = other;
-    if (value === undefined || group.legacyAffinity) return { text };
+    const { advice, value } = other;
+    if (value === undefined || group.legacyAffinity) return { advice };
     const helps = fits(stuck, { ...group, pod: { ...group.pod, nodeSelector: { ...nodeSelector, [key]: value } } });
-    return { text, suggestion: helps ? { path: childPath(group.paths.nodeSelector, key), value } : undefined };
+    return helps ? evident(setTo(at(group.paths.nodeSelector, key), value, advice)) : { advice };
   }
   const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
   for (const { key, operator, values = [] } of terms.flatMap(({ matchExpressions = [] }) => matchExpressions)) {
     const other = operator === 'In' ? otherValue(key, values, nodes, context) : undefined;
-    if (other) return { text: other.text };
+    if (other) return { advice: other.advice };
   }
   return undefined;
 }

@@ -1,11 +1,12 @@
+import { runningGroups } from '../../analysis/groups.js';
+import { assess, isTransient, isUndecided } from '../../analysis/scheduling/assess.js';
+import { autoscalerOf } from '../../analysis/scheduling/autoscaler.js';
+import type { Fault } from '../../analysis/scheduling/faults.js';
+import { hasOwnScheduler } from '../../analysis/scheduling/units.js';
+import { standingOf } from '../../analysis/scheduling/updates.js';
 import type { Rule, RuleContext } from '../rule.js';
-import { assess, isTransient, isUndecided } from './assess.js';
-import { autoscalerOf } from './autoscaler.js';
-import type { Fault } from './faults.js';
 import { restsOnInvalidField } from './refused.js';
 import { remedy } from './remedies.js';
-import { hasOwnScheduler, membersOf } from './units.js';
-import { standingOf } from './updates.js';
 import { describeFault, titlesOf } from './wording.js';
 
 /** What would let the pods in without any change to the Cluster. */
@@ -25,7 +26,7 @@ function waysToWait({ why: { blocked } }: Fault, context: RuleContext): string[]
 function noteLimits(context: RuleContext): void {
   context.needs('Pod');
   context.trusts('LimitRange', 'PersistentVolume', 'PersistentVolumeClaim');
-  for (const { group } of membersOf(context.plan)) {
+  for (const { group } of runningGroups(context.plan)) {
     if (hasOwnScheduler(group)) context.skip(`${group.title} is placed by the scheduler ${group.pod.schedulerName}`);
   }
 }
@@ -43,7 +44,7 @@ export const notNow: Rule = {
     }
     if (assessment.outcome === 'no-nodes') {
       yield {
-        path: assessment.units[0]?.group.paths.replicas ?? 'spec',
+        path: assessment.units[0]?.group.paths.replicas ?? ['spec'],
         message: `There are no nodes, so the pods of ${titlesOf(assessment.units)} will be Pending.`,
         fix: "add nodes, or declare the pools that scale from zero in kbguard's scheduling.nodePools.",
         doubt: true,

@@ -1,16 +1,23 @@
 // What to change about a fault.
-import { podCount } from '../../kubeblocks/workloads.js';
-import { unitsOf } from '../../kubernetes/quantity.js';
-import { listed } from '../../text/phrases.js';
-import { knownGroups } from '../engine/recognise.js';
-import { readFloor } from '../memory/limits.js';
-import { IN_THE_CLUSTER, type Finding, type RuleContext } from '../rule.js';
+import { readFloor } from '../../analysis/engines/memory-limits.js';
+import { knownGroups } from '../../analysis/engines/roles.js';
+import { solveFor, type Fault, type Inquiry } from '../../analysis/scheduling/faults.js';
+import { counterpartIn } from '../../analysis/scheduling/own-pods.js';
+import {
+  largestRequests,
+  mostReplicas,
+  mostShards,
+  type Proposal,
+  type Trial,
+} from '../../analysis/scheduling/sizing.js';
+import { podsOf, unitOf, type Unit } from '../../analysis/scheduling/units.js';
+import { unitsOf } from '../../kubernetes/objects/quantity.js';
+import { podCount } from '../../plan/pods/workloads.js';
+import { listed } from '../../util/phrases.js';
+import { either, setReplicas, settingOf, type Remedy } from '../fix.js';
+import type { Finding, RuleContext } from '../rule.js';
 import { generalAdvice, pathOf } from './advice.js';
-import { solveFor, type Fault, type Inquiry } from './faults.js';
-import { missingToleration, nearestLabel, type Remedy } from './node-choice.js';
-import { counterpartIn } from './own-pods.js';
-import { largestRequests, mostReplicas, mostShards, type Proposal, type Trial } from './sizing.js';
-import { podsOf, unitOf, type Unit } from './units.js';
+import { missingToleration, nearestLabel } from './node-choice.js';
 import { causeOf } from './wording.js';
 
 const MOST_UNITS_TRIED = 3;
@@ -27,12 +34,13 @@ function trialWithout(leftOut: readonly Unit[], inquiry: Inquiry, context: RuleC
   };
 }
 
-function setting(proposals: Proposal[], unit: Unit, fault: Fault): Remedy | undefined {
-  const [first, another] = proposals;
+function remedyFrom(proposals: Proposal[], unit: Unit, fault: Fault): Remedy | undefined {
+  const [first] = proposals;
   if (!first) return undefined;
-  const owner = fault.units.length > 1 ? ` of ${unit.group.title}` : '';
-  const text = `set ${listed(proposals.map(({ field, value }) => `${field}${owner} to ${value}`))}`;
-  return { text, path: first.path, suggestion: another ? undefined : { path: first.path, value: first.value } };
+  const owner = fault.units.length > 1 ? unit.group.title : undefined;
+  if (first.field === 'replicas') return setReplicas(first.path, Number(first.value), 'fits', owner);
+  const settings = proposals.map(({ field, value }) => `${field}${owner ? ` of ${owner}` : ''} to ${value}`);
+  return { advice: `set ${listed(settings)}`, edits: proposals.map(({ path, value }) => ({ op: 'set', path, value })) };
 }
 
 /** A count below the definition's minimum would only bring the next denial. */
@@ -50,7 +58,7 @@ function floorOf({ group }: Unit, context: RuleContext): number {
 
 /** Less memory than the engine starts in. */
 function starves({ path, value }: Proposal, unit: Unit, context: RuleContext): boolean {
-  return path.endsWith('.memory') && unitsOf(String(value)) < floorOf(unit, context);
+  return path.at(-1) === 'memory' && unitsOf(String(value)) < floorOf(unit, context);
 }
 
 /** What an update has just raised is the first thing to lower. */
@@ -61,7 +69,7 @@ function fewerPods(fault: Fault, fits: Trial, { previous }: RuleContext): Remedy
   for (const unit of [...units].slice(0, MOST_UNITS_TRIED)) {
     for (const most of rose(unit) ? [mostReplicas, mostShards] : [mostShards, mostReplicas]) {
       const proposal = most(unit, fault, fits);
-      if (proposal && isAllowed(proposal, unit)) return setting([proposal], unit, fault);
+      if (proposal && isAllowed(proposal, unit)) return remedyFrom([proposal], unit, fault);
     }
   }
   return undefined;
@@ -71,7 +79,9 @@ function fewerPods(fault: Fault, fits: Trial, { previous }: RuleContext): Remedy
 function computedRemedies(fault: Fault, fits: Trial, context: RuleContext): Remedy[] {
   const { stuck, why } = fault;
   const requests = largestRequests(fault, fits);
-  const smaller = requests.some((each) => starves(each, stuck, context)) ? undefined : setting(requests, stuck, fault);
+  const smaller = requests.some((each) => starves(each, stuck, context))
+    ? undefined
+    : remedyFrom(requests, stuck, fault);
   const fewer = fewerPods(fault, fits, context);
   return [
     why.main?.cause === 'no-matching-node' && why.main.field ? nearestLabel(fault, fits, context) : undefined,
@@ -80,11 +90,7 @@ function computedRemedies(fault: Fault, fits: Trial, context: RuleContext): Reme
   ].filter((each) => each !== undefined);
 }
 
-function alternatives(texts: string[]): string {
-  const [last = '', ...others] = texts.toReversed();
-  const needsComma = others.length > 1 || others.some((text) => / (and|or) /.test(text));
-  return others.length === 0 ? last : `${others.reverse().join(', ')}${needsComma ? ',' : ''} or ${last}`;
-}
+const inCluster = (remedy: Remedy): Remedy => (remedy.edits ? remedy : { about: ['spec'], ...remedy });
 
 /** `first` is advice that goes before the rest. */
 export function remedy(
@@ -93,33 +99,32 @@ export function remedy(
   inquiry: Inquiry,
   context: RuleContext,
   first: string[] = [],
-): Pick<Finding, 'path' | 'fix' | 'suggestion'> {
+): Pick<Finding, 'path' | 'fix'> {
   const faulty = faults.flatMap((other) => (other === fault ? [] : other.units));
   const fits = trialWithout(faulty, inquiry, context);
   let computed = computedRemedies(fault, fits, context);
   const bystanders = inquiry.units.filter((unit) => !fault.units.includes(unit));
   if (computed.length === 0 && bystanders.length > faulty.length) {
-    // This mends the fault, but lays bare another among the other groups, so it is no `suggestion`.
-    computed = computedRemedies(fault, trialWithout(bystanders, inquiry, context), context).map(({ text, path }) => ({
-      text,
-      path,
-    }));
+    // This mends the fault, but lays bare another among the other groups, so its edits are not offered.
+    computed = computedRemedies(fault, trialWithout(bystanders, inquiry, context), context).map(
+      ({ advice, edits }) => ({ advice, ...(edits?.[0] && { about: edits[0].path }) }),
+    );
   }
-  // An OpsRequest has few of a Cluster's fields. What it can change itself comes first.
-  const { opsRequest, plan } = context;
-  const inCluster = (text: string) => (opsRequest ? `${text} ${IN_THE_CLUSTER}` : text);
-  const isOwn = ({ path }: Remedy) => path !== undefined && opsRequest?.sets(path);
-  computed = [...computed.filter(isOwn), ...computed.filter((each) => !isOwn(each))];
-  const texts = computed.map((each) => (isOwn(each) ? each.text : inCluster(each.text)));
-  const { around = [], edits = [] } = generalAdvice(fault, fits, plan);
+
+  const { around = [], edits = [] } = generalAdvice(fault, fits, context.plan);
   const isStarved = (resource: string) => resource === 'memory' && floorOf(fault.stuck, context) > 0;
   const short = fault.why.main?.resources ?? [];
-  if (texts.length === 0 && short.length > 0 && !short.some(isStarved)) texts.push('request less');
-  const suggestion = computed.find((each) => each.suggestion)?.suggestion;
+  const mayShrink = computed.length === 0 && short.length > 0 && !short.some(isStarved);
+  const setting = computed.map(settingOf).find(Boolean);
   const isAboutNumbers = ['anti-affinity', 'host-ports', 'resources'].includes(causeOf(fault));
   return {
-    path: (isAboutNumbers && suggestion?.path) || pathOf(fault),
-    fix: `${alternatives([...first, ...texts, ...around, ...edits.map(inCluster)])}.`,
-    suggestion,
+    path: (isAboutNumbers && setting?.path) || pathOf(fault),
+    fix: either(
+      ...first,
+      ...computed.map(inCluster),
+      mayShrink && 'request less',
+      ...around,
+      ...either(...edits).map(inCluster),
+    ),
   };
 }

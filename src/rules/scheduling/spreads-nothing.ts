@@ -1,12 +1,12 @@
 import { nodeTable } from '../../placement/cluster/nodes.js';
 import { antiAffinityOf } from '../../placement/cluster/pod-index.js';
 import { separationsOf, type Separation } from '../../placement/explain.js';
-import { nearest } from '../../text/nearest.js';
-import { counted } from '../../text/phrases.js';
+import { nearest } from '../../util/nearest.js';
+import { counted } from '../../util/phrases.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { assess } from './assess.js';
+import { assess } from '../../analysis/scheduling/assess.js';
 import { labelKeys } from './node-choice.js';
-import type { Unit } from './units.js';
+import type { Unit } from '../../analysis/scheduling/units.js';
 import { domainName } from './wording.js';
 
 function findingFor({ component, group }: Unit, separation: Separation, { state }: RuleContext): Finding {

@@ -3,10 +3,10 @@ import { HOSTNAME_KEY, ZONE_KEY } from '../../placement/cluster/nodes.js';
 import type { Separation } from '../../placement/explain.js';
 import type { Tally } from '../../placement/reason-counts.js';
 import type { Cause, Reason } from '../../placement/reason.js';
-import { formatAmount } from '../../kubernetes/quantity.js';
-import { counted, listed, quoted } from '../../text/phrases.js';
-import type { Fault } from './faults.js';
-import { podsOf, type Unit } from './units.js';
+import { formatAmount } from '../../kubernetes/objects/quantity.js';
+import { counted, listed, quoted } from '../../util/phrases.js';
+import type { Fault } from '../../analysis/scheduling/faults.js';
+import { podsOf, type Unit } from '../../analysis/scheduling/units.js';
 
 const SINGULAR: Record<string, string> = { have: 'has', do: 'does', are: 'is' };
 const MOST_REASONS = 4;
@@ -79,7 +79,7 @@ export function describeFault(fault: Fault, outcome: 'never' | 'not-now'): strin
   const { units, stuck, board, why } = fault;
   const when = outcome === 'never' ? '' : ' now';
   if (why.crowded) return crowding(fault, why.crowded, when) + size(fault) + poolsSentence(fault);
-  const nodes = board.world.nodes.hosts.filter(({ pool }) => !pool).length;
+  const nodes = board.world.nodes.nodeInfos.filter(({ pool }) => !pool).length;
   const available = `0/${nodes} nodes are available${inBrackets(why.blocked)}.${size(fault)}${poolsSentence(fault)}`;
   const placed = board.moves.length;
   if (placed === 0) return `No node can take a pod of ${titlesOf(units)}${when}: ${available}`;

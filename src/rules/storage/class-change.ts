@@ -1,6 +1,6 @@
-import { about, distinct } from '../groups.js';
+import { claimUses, isBound } from '../../analysis/storage/claim-uses.js';
+import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { claimUses, classPathOf, isBound } from './claims.js';
 
 function* findings(context: RuleContext): Iterable<Finding> {
   for (const use of claimUses(context)) {
@@ -16,7 +16,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
       : 'the default class';
     const neverBound = use.assumed === 0 && !existing.some(isBound);
     yield {
-      ...about(use, classPathOf(claim), `${claim.name}:${claim.className}`),
+      ...about(use, claim.classPath, `${claim.name}:${claim.className}`),
       message: `The claims "${claim.name}" of ${group.title} keep their class "${kept}", and no data moves. Only new pods would get ${next}.`,
       fix: neverBound
         ? 'delete those claims and their pods, so that the operator makes them again. They never got a volume.'

@@ -1,13 +1,14 @@
-import type { ClaimPlan } from '../../kubeblocks/plan.js';
-import type { PersistentVolume } from '../../kubernetes/objects.js';
-import { unitsOf } from '../../kubernetes/quantity.js';
+import { mayRunElsewhere } from '../../analysis/groups.js';
+import { FREE_VOLUMES } from '../../analysis/indexes.js';
+import { awaitedClasses, claimsPhrase, unboundCount, type ClassUse } from '../../analysis/storage/claim-uses.js';
+import type { PersistentVolume } from '../../kubernetes/objects/core-kinds.js';
+import { unitsOf } from '../../kubernetes/objects/quantity.js';
 import { requirementsOf, satisfiesAll } from '../../placement/selectors.js';
-import { nearest, nearestFirst } from '../../text/nearest.js';
-import { counted, listed, quoted } from '../../text/phrases.js';
-import { mayRunElsewhere } from '../groups.js';
-import { FREE_VOLUMES } from '../indexes.js';
+import type { ClaimPlan } from '../../plan/plan.js';
+import { nearest, nearestFirst } from '../../util/nearest.js';
+import { counted, listed, quoted } from '../../util/phrases.js';
+import { evident, setTo } from '../fix.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { awaitedClasses, claimsPhrase, classPathOf, unboundCount, type ClassUse } from './claims.js';
 
 function suits({ metadata, spec }: PersistentVolume, claim: ClaimPlan, namespace: string): boolean {
   return (
@@ -54,8 +55,9 @@ function explain({ claim, uses }: ClassUse, classes: string[], settingsKnown: bo
   const meant = nearest(className, classes);
   return {
     message: `The StorageClass "${className}" of ${claims} does not exist, so the pods would stay Pending.`,
-    fix: meant ? `set storageClassName to "${meant}".` : `${choose}create that class.`,
-    suggestion: meant === undefined ? undefined : { path: classPathOf(claim), value: meant },
+    fix: meant
+      ? [evident(setTo(claim.classPath, meant, `set storageClassName to "${meant}"`))]
+      : `${choose}create that class.`,
   };
 }
 
@@ -71,16 +73,17 @@ export const classExists: Rule = {
       const premade = premadeCount(use, context);
       if (premade > 0 && premade >= unbound) continue;
       const classes = state.list('StorageClass').map(({ metadata }) => metadata.name);
-      const words = explain(use, classes, plan.settingsKnown);
+      const words = explain(use, classes, plan.owner.settings.known);
       const volumes = premade > 0 ? ` Existing volumes suit only ${premade} of ${counted(unbound, 'claim')}.` : '';
       yield {
         subject: claim.className ?? '',
-        path: classPathOf(claim),
+        path: claim.classPath,
         ...words,
         message: words.message + volumes,
-        excess: unbound - premade,
+        severity: unbound - premade,
         // Where volumes are made by hand, more may come with the same apply.
-        doubt: !trusted || premade > 0 || unbound === 0 || (claim.className === undefined && !plan.settingsKnown),
+        doubt:
+          !trusted || premade > 0 || unbound === 0 || (claim.className === undefined && !plan.owner.settings.known),
       };
     }
   },

@@ -1,9 +1,9 @@
-import type { StorageClass } from '../../kubernetes/objects.js';
+import { ANY_DRIVER, NODES_BY_DRIVER } from '../../analysis/indexes.js';
+import { awaitedClasses, claimsPhrase } from '../../analysis/storage/claim-uses.js';
+import { csiDriverOf } from '../../analysis/storage/provisioners.js';
+import type { StorageClass } from '../../kubernetes/objects/core-kinds.js';
 import type { ClusterState } from '../../state/cluster-state.js';
-import { ANY_DRIVER, NODES_BY_DRIVER } from '../indexes.js';
 import type { Rule } from '../rule.js';
-import { awaitedClasses, claimsPhrase, classPathOf } from './claims.js';
-import { csiDriverOf } from './provisioners.js';
 
 export function lacksDriver(storageClass: StorageClass, state: ClusterState): boolean {
   const driver = csiDriverOf(storageClass, state);
@@ -23,10 +23,10 @@ export const driverAbsent: Rule = {
       if (!driver || !context.needs('CSINode') || !lacksDriver(storageClass, context.state)) continue;
       yield {
         subject: className,
-        path: classPathOf(claim),
+        path: claim.classPath,
         message: `The class "${className}" of ${claimsPhrase(uses)} needs the CSI driver ${driver}, which is registered on no node. The pods cannot start until it is.`,
         fix: 'have the driver installed or repaired, or set storageClassName to another class.',
-        excess: unbound,
+        severity: unbound,
       };
     }
   },

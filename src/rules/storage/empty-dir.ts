@@ -1,7 +1,9 @@
-import { listed, quoted } from '../../text/phrases.js';
-import { about, distinct } from '../groups.js';
+import { mountsOf } from '../../analysis/storage/mounts.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import { listed, quoted } from '../../util/phrases.js';
+import { setTo } from '../fix.js';
+import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { mountsOf } from './mounts.js';
 
 const LOST = 'an emptyDir, which is lost whenever its pod is replaced';
 
@@ -9,23 +11,22 @@ function* findings(context: RuleContext): Iterable<Finding> {
   for (const mounts of mountsOf(context)) {
     const { component, group, role, missing, misspelt } = mounts;
     const doubt = role?.doubt;
-    const excess = missing.length + misspelt.length;
+    const faults = missing.length + misspelt.length;
     const key = about(mounts, group.paths.claims);
     const renames = misspelt.map(({ claim, meant }) => `rename the claim template "${claim.name}" to "${meant}"`);
     const [slip] = misspelt;
-    if (slip && excess === 1) {
-      const path = `${slip.claim.path}.name`;
+    if (slip && faults === 1) {
+      const path = at(slip.claim.path, 'name');
       const message = `Nothing in ${group.title} mounts the claim "${slip.claim.name}", so its volume "${slip.meant}" would be ${LOST}.`;
       yield {
         ...key,
         path,
         message,
-        fix: `${listed(renames)}.`,
-        suggestion: { path, value: slip.meant },
-        excess,
+        fix: [setTo(path, slip.meant, listed(renames))],
+        severity: faults,
         doubt,
       };
-    } else if (excess > 0) {
+    } else if (faults > 0) {
       const volumes = listed([...missing, ...misspelt.map(({ meant }) => meant)].map(quoted), 'or');
       const names = listed(missing.map(quoted));
       const add = missing.length === 1 ? `add a claim template named ${names}` : `add claim templates named ${names}`;
@@ -35,8 +36,8 @@ function* findings(context: RuleContext): Iterable<Finding> {
       yield {
         ...key,
         message: `No claim template of ${group.title} is named ${volumes.replace(/ and (?=\S+$)/, ' or ')}, so that data would be kept in ${LOST}.${note ? ` ${note}` : ''}`,
-        fix: key.path === 'spec.storage' && excess === 1 ? 'set spec.storage.size.' : `${listed(steps)}.`,
-        excess,
+        fix: group.shortcut && faults === 1 ? 'set spec.storage.size.' : `${listed(steps)}.`,
+        severity: faults,
         doubt,
       };
     }

@@ -1,7 +1,16 @@
-import { formatBytes } from '../../kubernetes/quantity.js';
-import { about, distinct } from '../groups.js';
+import {
+  capacityOf,
+  claimUses,
+  isBound,
+  mayBeMismatched,
+  requestOf,
+  sizeOf,
+  type ClaimUse,
+} from '../../analysis/storage/claim-uses.js';
+import { formatBytes } from '../../kubernetes/objects/quantity.js';
+import { either, setTo } from '../fix.js';
+import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { capacityOf, claimUses, isBound, mayBeMismatched, requestOf, sizeOf, type ClaimUse } from './claims.js';
 
 interface Growth {
   className?: string;
@@ -39,9 +48,11 @@ function* findings(context: RuleContext): Iterable<Finding> {
       yield {
         ...about(use, claim.sizePath, claim.name),
         message: `The volumes "${claim.name}" of ${group.title} would grow from ${value} to ${sizeOf(claim)}, but ${obstacle}.`,
-        fix: `keep the size at ${value}${storageClass ? ', or have allowVolumeExpansion set on the class if its driver can expand' : ''}.`,
-        suggestion: { path: claim.sizePath, value },
-        excess: claim.bytes - from,
+        fix: either(
+          setTo(claim.sizePath, value, `keep the size at ${value}`),
+          storageClass && 'have allowVolumeExpansion set on the class if its driver can expand',
+        ),
+        severity: claim.bytes - from,
         doubt: !proven || mayBeMismatched(use),
       };
     }

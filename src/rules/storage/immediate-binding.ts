@@ -1,15 +1,15 @@
-import { HOSTNAME_LABEL } from '../../kubeblocks/labels.js';
-import type { Plan } from '../../kubeblocks/plan.js';
-import { podCount } from '../../kubeblocks/workloads.js';
-import type { StorageClass } from '../../kubernetes/objects.js';
-import type { LabelSelector } from '../../kubernetes/pod-spec.js';
+import { runningGroups, workloadReplicas } from '../../analysis/groups.js';
+import { NODES_BY_ZONE } from '../../analysis/indexes.js';
+import { awaitedClasses, type ClaimUse } from '../../analysis/storage/claim-uses.js';
+import { reachOf } from '../../analysis/storage/provisioners.js';
+import { HOSTNAME_LABEL } from '../../kubeblocks/api/labels.js';
+import type { StorageClass } from '../../kubernetes/objects/core-kinds.js';
+import type { LabelSelector } from '../../kubernetes/objects/pod-spec.js';
 import { requirementsOf, satisfiesAll } from '../../placement/selectors.js';
+import type { Plan } from '../../plan/plan.js';
+import { podCount } from '../../plan/pods/workloads.js';
 import type { ClusterState } from '../../state/cluster-state.js';
-import { membersOf, runningGroups } from '../groups.js';
-import { NODES_BY_ZONE } from '../indexes.js';
 import type { Rule } from '../rule.js';
-import { awaitedClasses, classPathOf, type ClaimUse } from './claims.js';
-import { reachOf } from './provisioners.js';
 
 /** The number of nodes in each zone where the class may put a disk. */
 function zoneSizes({ allowedTopologies = [] }: StorageClass, state: ClusterState): number[] {
@@ -51,13 +51,13 @@ export const immediateBinding: Rule = {
         reach === 'node' ||
         (zones.length > 1 &&
           keysApart(use, plan).some(
-            (key) => key !== HOSTNAME_LABEL || Math.min(...zones) < membersOf(use.component.groups, use.group),
+            (key) => key !== HOSTNAME_LABEL || Math.min(...zones) < workloadReplicas(use.component.groups, use.group),
           ));
       const use = apart.find(atRisk);
       if (!use) continue;
       yield {
         subject: className,
-        path: classPathOf(use.claim),
+        path: use.claim.classPath,
         message:
           `The class "${className}" binds at once, so it picks each disk's ${reach} without regard to the required ` +
           `anti-affinity of ${use.group.title}. Too many disks in one ${reach} would leave a pod Pending.`,

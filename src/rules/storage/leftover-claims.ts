@@ -1,15 +1,16 @@
-import { RESTORE_LABEL } from '../../kubeblocks/labels.js';
-import { listed, quoted } from '../../text/phrases.js';
+import { RESTORE_LABEL } from '../../kubeblocks/api/labels.js';
+import { listed, quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
-import { claimUses } from './claims.js';
+import { claimUses } from '../../analysis/storage/claim-uses.js';
 
 export const leftoverClaims: Rule = {
   id: 'storage/leftover-claims',
   action: 'warn',
+  operations: ['create', 'update'],
   *check(context) {
-    const { plan, previous, operation } = context;
+    const { plan, previous } = context;
     // Velero brings the claims back first, on purpose.
-    if (operation === 'audit' || plan.cluster.metadata.labels?.[RESTORE_LABEL]) return;
+    if (plan.cluster.metadata.labels?.[RESTORE_LABEL]) return;
     const added = claimUses(context).filter(
       ({ component }) => !previous?.components.some(({ name }) => name === component.name),
     );
@@ -35,7 +36,7 @@ export const leftoverClaims: Rule = {
         kept.length > 0
           ? `to start empty, delete ${them} or give the Cluster another name.`
           : 'wait until the deletion ends, or give the Cluster another name.',
-      excess: claims.length,
+      severity: claims.length,
     };
   },
 };

@@ -1,10 +1,10 @@
-import type { StorageClass } from '../../kubernetes/objects.js';
+import { groupsWithRoles } from '../../analysis/engines/roles.js';
+import { FREE_VOLUMES } from '../../analysis/indexes.js';
+import { byClass, claimsPhrase, claimUses, type ClaimUse } from '../../analysis/storage/claim-uses.js';
+import { isNfs } from '../../analysis/storage/provisioners.js';
+import type { StorageClass } from '../../kubernetes/objects/core-kinds.js';
 import type { ClusterState } from '../../state/cluster-state.js';
-import { groupsWithRoles } from '../engine/recognise.js';
-import { FREE_VOLUMES } from '../indexes.js';
 import type { Rule } from '../rule.js';
-import { byClass, claimsPhrase, claimUses, classPathOf, type ClaimUse } from './claims.js';
-import { isNfs } from './provisioners.js';
 
 function givesNfs(storageClass: StorageClass, state: ClusterState): boolean {
   if (storageClass.provisioner !== 'kubernetes.io/no-provisioner') return isNfs(storageClass);
@@ -28,12 +28,12 @@ export const nfs: Rule = {
     for (const { claim, uses } of byClass(onNfs)) {
       yield {
         subject: claim.className,
-        path: classPathOf(claim),
+        path: claim.classPath,
         message:
           `The class "${claim.className}" puts ${claimsPhrase(uses)} on NFS. Databases rely on file locks, ownership ` +
           'and fsync, which NFS may not honour, so they can fail to start or damage their files.',
         fix: 'set storageClassName to a class of block or local disks.',
-        excess: uses.length,
+        severity: uses.length,
       };
     }
   },

@@ -1,12 +1,14 @@
-import { formatBytes } from '../../kubernetes/quantity.js';
-import { about, distinct } from '../groups.js';
+import { capacityOf, claimUses, mayBeMismatched, requestOf, sizeOf } from '../../analysis/storage/claim-uses.js';
+import { answer, likely } from '../../kubeblocks/releases/release.js';
+import { formatBytes } from '../../kubernetes/objects/quantity.js';
+import { setTo } from '../fix.js';
+import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { capacityOf, claimUses, mayBeMismatched, requestOf, sizeOf } from './claims.js';
 
 function* findings(context: RuleContext): Iterable<Finding> {
   const { plan, previous } = context;
   if (!previous) return;
-  const ignored = plan.release.atLeast(1, 1);
+  const ignored = !likely(plan.release, 'stallsOnShrunkClaim');
   for (const use of claimUses(context)) {
     const { claim, group, existing, before } = use;
     if (claim.bytes === 0) continue;
@@ -24,10 +26,11 @@ function* findings(context: RuleContext): Iterable<Finding> {
     yield {
       ...about(use, claim.sizePath, claim.name),
       message: `The claim "${claim.name}" of ${group.title} asks for ${sizeOf(claim)}, ${facts}, and volumes cannot shrink. ${effect}`,
-      fix: `set the size to ${value}. For smaller volumes, move the data to a new Cluster.`,
-      suggestion: { path: claim.sizePath, value },
-      excess: size - claim.bytes,
-      doubt: ignored || !live || !plan.release.certain || mayBeMismatched(use),
+      fix: [
+        setTo(claim.sizePath, value, `set the size to ${value}. For smaller volumes, move the data to a new Cluster`),
+      ],
+      severity: size - claim.bytes,
+      doubt: answer(plan.release, 'stallsOnShrunkClaim') !== 'yes' || !live || mayBeMismatched(use),
     };
   }
 }

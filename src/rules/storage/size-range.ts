@@ -1,10 +1,11 @@
+import { claimUses, requestOf, sizeOf, unboundCount } from '../../analysis/storage/claim-uses.js';
 import type { SizeRange } from '../../config/config.js';
-import type { StorageClass } from '../../kubernetes/objects.js';
-import { unitsOf } from '../../kubernetes/quantity.js';
-import { matchesWildcard } from '../../text/wildcard.js';
-import { about, distinct } from '../groups.js';
+import type { StorageClass } from '../../kubernetes/objects/core-kinds.js';
+import { unitsOf } from '../../kubernetes/objects/quantity.js';
+import { matchesWildcard } from '../../util/wildcard.js';
+import { setTo } from '../fix.js';
+import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { claimUses, requestOf, sizeOf, unboundCount } from './claims.js';
 
 const GIB = 1024 ** 3;
 
@@ -36,9 +37,8 @@ function* findings(context: RuleContext): Iterable<Finding> {
       message:
         `The claim "${claim.name}" of ${group.title} asks for ${sizeOf(claim)}, but its class "${storageClass.metadata.name}" ` +
         `makes ${range.title}, which ${tooSmall ? 'start' : 'end'} at ${bound}. The provisioner is likely to refuse it.`,
-      fix: `set the size to ${bound} or ${tooSmall ? 'more' : 'less'}.`,
-      suggestion: { path: claim.sizePath, value: bound },
-      excess: Math.abs(bytes - unitsOf(bound)),
+      fix: [setTo(claim.sizePath, bound, `set the size to ${bound} or ${tooSmall ? 'more' : 'less'}`)],
+      severity: Math.abs(bytes - unitsOf(bound)),
     };
   }
 }

@@ -1,8 +1,8 @@
-import type { PersistentVolumeClaim } from '../../kubernetes/objects.js';
-import { counted } from '../../text/phrases.js';
-import { PROVISIONING_CLAIMS } from '../indexes.js';
+import { PROVISIONING_CLAIMS } from '../../analysis/indexes.js';
+import { awaitedClasses } from '../../analysis/storage/claim-uses.js';
+import type { PersistentVolumeClaim } from '../../kubernetes/objects/core-kinds.js';
+import { counted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
-import { awaitedClasses, classPathOf } from './claims.js';
 import { lacksDriver } from './driver-absent.js';
 
 const MINUTE = 60_000;
@@ -31,7 +31,7 @@ export const stuckClaims: Rule = {
       const [is, has] = stuck.length === 1 ? ['is', 'has'] : ['are', 'have'];
       yield {
         subject: className,
-        path: classPathOf(claim),
+        path: claim.classPath,
         message:
           `${counted(stuck.length, 'claim')} of the class "${className}" ${is} over ${counted(minutes, 'minute')} old and ` +
           `${has} a node but no volume, so its provisioner ${storageClass.provisioner} may not be delivering.`,

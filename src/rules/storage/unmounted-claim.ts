@@ -1,7 +1,7 @@
-import { nearest } from '../../text/nearest.js';
-import { about, distinct } from '../groups.js';
+import { mountsOf } from '../../analysis/storage/mounts.js';
+import { nearest } from '../../util/nearest.js';
+import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { mountsOf } from './mounts.js';
 
 function* findings(context: RuleContext): Iterable<Finding> {
   for (const mounts of mountsOf(context)) {

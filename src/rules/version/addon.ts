@@ -1,24 +1,25 @@
 import satisfies from 'semver/functions/satisfies.js';
 import validRange from 'semver/ranges/valid.js';
-import type { ComponentDefinition } from '../../kubeblocks/definitions.js';
+import { isOrphan, lostReferences, takesOnlyV1 } from '../../analysis/ownership.js';
+import { parseChart } from '../../kubeblocks/api/chart-label.js';
+import type { ComponentDefinition } from '../../kubeblocks/api/definitions.js';
 import {
   ADDON_RANGE_ANNOTATION,
   APPS_V1,
   CHART_LABEL,
   CLUSTER_CRD,
   OWNER_ANNOTATION,
-} from '../../kubeblocks/labels.js';
-import { stemOf } from '../../kubeblocks/patterns.js';
-import type { Plan } from '../../kubeblocks/plan.js';
-import type { Version } from '../../kubeblocks/release.js';
+} from '../../kubeblocks/api/labels.js';
+import { stemOf } from '../../kubeblocks/api/patterns.js';
+import { answer, likely } from '../../kubeblocks/releases/release.js';
+import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
+import type { Plan } from '../../plan/plan.js';
+import { lineOf, type Version } from '../../util/version.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { parseChart } from './chart-label.js';
-import { lostReferences } from './dropped.js';
-import { isOrphan, takesOnlyV1 } from './owner.js';
 
 interface Used {
   kind: string;
-  path: string;
+  path: FieldPath;
   metadata: ComponentDefinition['metadata'];
   status: ComponentDefinition['status'];
 }
@@ -28,13 +29,13 @@ function definitionsUsed({ clusterDefinition, cluster, components }: Plan): Used
     definition && definitionPattern
       ? {
           kind: 'ComponentDefinition',
-          path: `${path}.componentDef`,
+          path: at(path, 'componentDef'),
           metadata: definition.metadata,
           status: definition.status,
         }
       : [],
   );
-  const path = cluster.spec.clusterDef ? 'spec.clusterDef' : 'spec.clusterDefinitionRef';
+  const path = cluster.spec.clusterDef ? ['spec', 'clusterDef'] : ['spec', 'clusterDefinitionRef'];
   return clusterDefinition
     ? [
         { kind: 'ClusterDefinition', path, metadata: clusterDefinition.metadata, status: clusterDefinition.status },
@@ -46,17 +47,18 @@ function definitionsUsed({ clusterDefinition, cluster, components }: Plan): Used
 function unmarked({ plan, state }: RuleContext, { kind, path, metadata, status }: Used): Finding | undefined {
   const mark = metadata.annotations?.[OWNER_ANNOTATION];
   const chart = metadata.labels?.[CHART_LABEL];
-  const isOld = mark ? mark !== APPS_V1 : parseChart(chart)?.version.numbers[0] === 0;
+  const chartVersion = parseChart(chart)?.version;
+  const isOld = mark ? mark !== APPS_V1 : chartVersion !== undefined && !likely(chartVersion, 'storesV1');
   // A newer chart can forget the mark. One that is Available all the same has been reconciled.
   const lacksMark = !mark && chart !== undefined && status?.phase !== 'Available';
   if (!(isOld || lacksMark) || !takesOnlyV1(plan)) return undefined;
   const converts = state.get('CustomResourceDefinition', CLUSTER_CRD)?.spec.conversion?.strategy === 'Webhook';
   return {
     path,
-    message: `The ${kind} ${metadata.name}${chart ? ` (chart ${chart})` : ''} is not marked for ${APPS_V1}, so KubeBlocks ${plan.release.line} ignores it and every Cluster that uses it.`,
-    fix: `have the addon upgraded to a version made for KubeBlocks ${plan.release.line}.`,
+    message: `The ${kind} ${metadata.name}${chart ? ` (chart ${chart})` : ''} is not marked for ${APPS_V1}, so KubeBlocks ${lineOf(plan.release)} ignores it and every Cluster that uses it.`,
+    fix: `have the addon upgraded to a version made for KubeBlocks ${lineOf(plan.release)}.`,
     // Conversion is a sign of an upgrade under way, whose 0.9 operator may run where kbguard does not look.
-    doubt: !isOld || converts || !plan.release.certain || !plan.settingsKnown,
+    doubt: !isOld || converts || answer(plan.release, 'ignoresUnmarkedObjects') !== 'yes' || !plan.owner.settings.known,
   };
 }
 

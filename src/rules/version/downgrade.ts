@@ -1,4 +1,5 @@
-import { quoted } from '../../text/phrases.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import { quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
 
 /** Whether the first dotted number in `after` is lower than that in `before`, as far as both go. */
@@ -23,7 +24,7 @@ export const downgrade: Rule = {
     const [to, from] = [plan.cluster.spec.clusterVersionRef, previous.cluster.spec.clusterVersionRef];
     if (isLower(to, from)) {
       yield {
-        path: 'spec.clusterVersionRef',
+        path: ['spec', 'clusterVersionRef'],
         message: `This goes back from ${from} to ${to}. ${RISK}`,
         fix: `keep ${from}, or take a backup first.`,
       };
@@ -36,7 +37,7 @@ export const downgrade: Rule = {
       if (!isLower(serviceVersion, before) || isUnresolved) continue;
       yield {
         component,
-        path: `${path}.serviceVersion`,
+        path: at(path, 'serviceVersion'),
         message: `${quoted(component)} goes back from the version ${before} to ${serviceVersion}. ${RISK}`,
         fix: `keep serviceVersion at ${before}, or take a backup first.`,
       };

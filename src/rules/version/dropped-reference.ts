@@ -1,5 +1,6 @@
+import { lostReferences } from '../../analysis/ownership.js';
 import type { Rule } from '../rule.js';
-import { describeDropped, lostReferences } from './dropped.js';
+import { describeDropped } from './dropped.js';
 
 export const droppedReference: Rule = {
   id: 'version/dropped-reference',

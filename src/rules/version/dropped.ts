@@ -1,6 +1,8 @@
-import type { DroppedField } from '../../kubeblocks/api-versions.js';
-import type { Plan } from '../../kubeblocks/plan.js';
-import { listed } from '../../text/phrases.js';
+import { likely } from '../../kubeblocks/releases/release.js';
+import type { DroppedField } from '../../plan/operator/api-versions.js';
+import type { Plan } from '../../plan/plan.js';
+import { listed } from '../../util/phrases.js';
+import { lineOf } from '../../util/version.js';
 
 const SUCCESSORS: Record<string, string> = {
   clusterDefinitionRef: 'clusterDef',
@@ -15,22 +17,6 @@ const SUCCESSORS: Record<string, string> = {
   clusterDef: 'clusterDefinitionRef',
   shardings: 'shardingSpecs',
 };
-const DEFINITION_FIELDS = ['clusterDefinitionRef', 'componentDefRef', 'clusterDef'];
-const SHARDING_FIELDS = ['shardingSpecs', 'shardings'];
-
-/** The dropped fields without which some component cannot be made at all. */
-export function lostReferences({ dropped, written, cluster, conversion }: Plan): DroppedField[] {
-  if (dropped.length === 0) return [];
-  const hasTopology = conversion !== 'unknown' && Boolean(cluster.spec.clusterDef || cluster.spec.clusterDefinitionRef);
-  const components = written.spec.componentSpecs ?? [];
-  const isAdrift =
-    !hasTopology &&
-    (Boolean(written.spec.topology) || components.length === 0 || components.some((each) => !each.componentDef));
-  return dropped.filter(
-    ({ field }) => SHARDING_FIELDS.includes(field) || (isAdrift && DEFINITION_FIELDS.includes(field)),
-  );
-}
-
 /** Why the fields do not reach the operator, and what to write instead. */
 export function describeDropped(
   { written, conversion, release }: Plan,
@@ -45,7 +31,7 @@ export function describeDropped(
       fix: `${instead}.`,
     };
   }
-  const stores = `KubeBlocks ${release.atLeast(1, 0) ? release.line : '1.0'} stores this v1alpha1 manifest as v1`;
+  const stores = `KubeBlocks ${likely(release, 'storesV1') ? lineOf(release) : '1.0'} stores this v1alpha1 manifest as v1`;
   const how = { unknown: ', and unless conversion is on it drops', webhook: ', and its conversion drops' }[
     conversion as string
   ];

@@ -1,6 +1,6 @@
-import type { Plan } from '../../kubeblocks/plan.js';
-import { EXTRA_ENV_PATH, extraEnv } from '../../kubeblocks/pod-containers.js';
-import { listed } from '../../text/phrases.js';
+import type { Plan } from '../../plan/plan.js';
+import { EXTRA_ENV_PATH, extraEnv } from '../../plan/pods/pod-containers.js';
+import { listed } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
 
 /** RocketMQ's config templates read the annotation themselves, in 1.0 and 1.1. */
@@ -13,8 +13,8 @@ function addonReadsIt({ clusterDefName, components }: Plan): boolean {
 export const ignoredExtraEnv: Rule = {
   id: 'version/extra-env',
   action: 'warn',
+  restsOn: 'ignoresExtraEnv',
   *check({ plan }) {
-    if (!plan.release.atLeast(1, 0)) return;
     const values = extraEnv(plan.cluster);
     const isAlsoInEnv = (name: string) =>
       plan.components.some(({ spec }) => spec.env?.some((each) => each.name === name));
@@ -25,7 +25,6 @@ export const ignoredExtraEnv: Rule = {
       path: EXTRA_ENV_PATH,
       message: `From 1.0 the operator ignores the extra-env annotation${effect}. Only an addon's own templates may still read it.`,
       fix: "move the variables that you need to the component's env, and remove the annotation unless the addon reads it.",
-      doubt: !plan.release.certain,
     };
   },
 };

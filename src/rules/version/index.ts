@@ -1,3 +1,4 @@
+import type { AnyRule } from '../rule.js';
 import { addon } from './addon.js';
 import { apiVersion } from './api-version.js';
 import { chart } from './chart.js';
@@ -9,9 +10,8 @@ import { kbcliPatch } from './kbcli-patch.js';
 import { kbcli } from './kbcli.js';
 import { owner } from './owner.js';
 import { removedVariables } from './removed-variables.js';
-import type { Rule } from '../rule.js';
 
-export const versionRules: Rule[] = [
+export const versionRules: AnyRule[] = [
   apiVersion,
   kbcli,
   kbcliPatch,

@@ -1,9 +1,9 @@
-import type { Version } from '../../kubeblocks/release.js';
-import type { RuleContext } from '../rule.js';
+import type { Version } from '../../util/version.js';
+import type { ObjectContext } from '../rule.js';
 
 /** The version of the operator that owns the Cluster. Without one, the rule is noted as skipped. */
-export function installedVersion(context: RuleContext): Version | undefined {
-  const { installed } = context.plan.release;
+export function installedVersion(context: ObjectContext): Version | undefined {
+  const { installed } = context.owner.release;
   if (!installed && context.trusts('Deployment')) {
     context.skip(
       `the KubeBlocks version is not known: the state holds no operator in ${context.config.operator.namespaces.join(' or ')}`,

@@ -1,12 +1,13 @@
-import { lineOf } from '../../kubeblocks/release.js';
-import { quoted } from '../../text/phrases.js';
-import type { Rule } from '../rule.js';
+import { quoted } from '../../util/phrases.js';
+import { lineOf } from '../../util/version.js';
+import type { ObjectRule } from '../rule.js';
 import { kbcliSkew } from './kbcli.js';
 
-export const kbcliPatch: Rule = {
+export const kbcliPatch: ObjectRule = {
   id: 'version/kbcli-patch',
   action: 'warn',
-  judges: 'request',
+  reads: 'object',
+  kinds: ['Cluster'],
   *check(context) {
     const skew = kbcliSkew(context);
     if (!skew) return;

@@ -1,9 +1,9 @@
 // The API server's list and watch protocol.
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import { InputError } from '../../errors.js';
-import { isRecord } from '../../kubernetes/shape.js';
-import { parseJson } from '../../text/json.js';
-import type { Connection, Reply } from './connection.js';
+import { InputError } from '../../util/errors.js';
+import { isRecord } from '../../kubernetes/objects/shape.js';
+import { parseJson } from '../../util/json.js';
+import type { Connection, Reply } from '../../kubernetes/client/connection.js';
 import { parsePage } from './page.js';
 import { describe, isCustom, pathOf, type Selection } from './selections.js';
 
@@ -23,7 +23,7 @@ export interface ApiObject {
 }
 
 /** Where a selection's objects go. */
-export interface Sink {
+export interface Store {
   put(object: ApiObject): void;
   remove(object: ApiObject): void;
   beginList(): void;
@@ -59,8 +59,8 @@ async function fetchPage(connection: Connection, selection: Selection, token?: s
   return page;
 }
 
-async function listOnce(connection: Connection, selection: Selection, sink: Sink, signal?: AbortSignal) {
-  sink.beginList();
+async function listOnce(connection: Connection, selection: Selection, store: Store, signal?: AbortSignal) {
+  store.beginList();
   let next = fetchPage(connection, selection, undefined, signal);
   for (;;) {
     const { metadata, batches } = await next;
@@ -69,19 +69,19 @@ async function listOnce(connection: Connection, selection: Selection, sink: Sink
     for (const batch of batches) {
       await yieldToOthers();
       signal?.throwIfAborted();
-      for (const item of batch) sink.put(item);
+      for (const item of batch) store.put(item);
     }
     if (metadata.continue) continue;
-    sink.endList();
+    store.endList();
     return metadata.resourceVersion;
   }
 }
 
 /** Lists a selection page by page, and gives the resource version to watch from. */
-export async function list(connection: Connection, selection: Selection, sink: Sink, signal?: AbortSignal) {
+export async function list(connection: Connection, selection: Selection, store: Store, signal?: AbortSignal) {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await listOnce(connection, selection, sink, signal);
+      return await listOnce(connection, selection, store, signal);
     } catch (error) {
       // The continue token has expired. Going on from a newer one would miss changes to the pages already read.
       if (!hasStatus(error, GONE) || attempt === LIST_ATTEMPTS) throw error;

@@ -1,9 +1,9 @@
-import type { CustomResourceDefinition } from '../../kubernetes/objects.js';
+import type { CustomResourceDefinition } from '../../kubernetes/objects/core-kinds.js';
 import { readObject } from '../read-object.js';
-import type { ApiObject, Sink } from './api.js';
+import type { ApiObject, Store } from './api.js';
 
 /** Holds the one CRD of a selection by name. */
-export class CrdHolder implements Sink {
+export class CrdHolder implements Store {
   crd?: CustomResourceDefinition;
   /** Changes whenever the CRD's spec does. */
   edition?: string;

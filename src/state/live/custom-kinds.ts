@@ -1,9 +1,9 @@
 // Which version of a custom kind to read. Without a conversion webhook, any version but the stored one loses fields.
-import type { CustomResourceDefinition } from '../../kubernetes/objects.js';
-import { list, name, read, record, section } from '../../kubernetes/shape.js';
+import type { CustomResourceDefinition } from '../../kubernetes/objects/core-kinds.js';
+import { list, name, read, record, section } from '../../kubernetes/objects/shape.js';
 import { KINDS, type Kind } from '../kinds.js';
 import { ApiError, NOT_FOUND } from './api.js';
-import type { Connection } from './connection.js';
+import type { Connection } from '../../kubernetes/client/connection.js';
 import { apiVersionOf, crdNameOf, type Selection } from './selections.js';
 
 /** The kinds whose objects say which of two operators owns them. */

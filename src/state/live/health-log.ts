@@ -1,4 +1,4 @@
-import { listed } from '../../text/phrases.js';
+import { listed } from '../../util/phrases.js';
 import type { Health } from './reflector.js';
 
 export interface Logger {

@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import type { Config } from '../../config/config.js';
-import { listed } from '../../text/phrases.js';
+import { listed } from '../../util/phrases.js';
 import { ClusterState } from '../cluster-state.js';
 import { KINDS, type Kind } from '../kinds.js';
-import { FORBIDDEN, hasStatus, list, serverVersion, type Sink } from './api.js';
-import type { Connection } from './connection.js';
+import { FORBIDDEN, hasStatus, list, serverVersion, type Store } from './api.js';
+import type { Connection } from '../../kubernetes/client/connection.js';
 import { CrdHolder } from './crd-holder.js';
 import { discover, selectionsFor, unreadable } from './custom-kinds.js';
 import { Mirror } from './mirror.js';
@@ -140,9 +140,9 @@ class Lister {
     return allowed;
   }
 
-  async #list(selection: Selection, sink: Sink): Promise<boolean> {
+  async #list(selection: Selection, store: Store): Promise<boolean> {
     try {
-      await list(this.connection, selection, sink, this.signal);
+      await list(this.connection, selection, store, this.signal);
       return true;
     } catch (error) {
       if (hasStatus(error, FORBIDDEN)) return false;

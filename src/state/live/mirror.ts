@@ -1,8 +1,8 @@
-import { APPS_V1, APPS_V1ALPHA1, OWNER_ANNOTATION } from '../../kubeblocks/labels.js';
+import { APPS_V1, APPS_V1ALPHA1, OWNER_ANNOTATION } from '../../kubeblocks/api/labels.js';
 import type { ClusterState } from '../cluster-state.js';
 import type { Kind } from '../kinds.js';
 import { readObject } from '../read-object.js';
-import type { ApiObject, Sink } from './api.js';
+import type { ApiObject, Store } from './api.js';
 import { apiVersionOf, type Selection } from './selections.js';
 
 interface Identified {
@@ -23,7 +23,7 @@ export function supplies(selection: Selection, object: Identified): boolean {
 }
 
 /** Keeps a selection's part of the state equal to the server's. A new list replaces objects in place. */
-export class Mirror implements Sink {
+export class Mirror implements Store {
   /** The objects that were there when the current list began, and that it has not shown yet. */
   #unseen = new Set<Identified>();
 

@@ -1,7 +1,7 @@
 // A page of a list is megabytes of JSON. Parsed a few items at a time, it never holds up a review, and what the
 // shapes drop is collected while that is still cheap.
-import { isRecord } from '../../kubernetes/shape.js';
-import { parseJson } from '../../text/json.js';
+import { isRecord } from '../../kubernetes/objects/shape.js';
+import { parseJson } from '../../util/json.js';
 
 const BATCH_BYTES = 64 * 1024;
 const ITEMS = '"items":[';

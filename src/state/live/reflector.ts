@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../errors.js';
-import { ApiError, FORBIDDEN, GONE, hasStatus, list, NOT_FOUND, watch, type Sink, type WatchEvent } from './api.js';
-import type { Connection } from './connection.js';
+import { messageOf } from '../../util/errors.js';
+import { ApiError, FORBIDDEN, GONE, hasStatus, list, NOT_FOUND, watch, type Store, type WatchEvent } from './api.js';
+import type { Connection } from '../../kubernetes/client/connection.js';
 import type { Selection } from './selections.js';
 
 /** All in seconds. */
@@ -37,7 +37,7 @@ export interface ReflectorContext {
   timing: Timing;
 }
 
-/** Keeps a sink up to date by list and watch until it is stopped, whatever fails. */
+/** Keeps a store up to date by list and watch until it is stopped, whatever fails. */
 export class Reflector {
   health: Health = { status: 'pending' };
   /** When the server was last heard from, on the clock of `performance.now()`. */
@@ -51,11 +51,11 @@ export class Reflector {
   /** Whether a watch has delivered an event or run its course since the last 410. */
   #worked = true;
 
-  /** `onChange` is called after each change of the sink or of `health`, and after each failure. */
+  /** `onChange` is called after each change of the store or of `health`, and after each failure. */
   constructor(
     private readonly context: ReflectorContext,
     readonly part: Selection,
-    private readonly sink: Sink,
+    private readonly store: Store,
     private readonly onChange: () => void,
   ) {
     void this.#run();
@@ -80,7 +80,7 @@ export class Reflector {
   }
 
   async #list(): Promise<string> {
-    this.#resourceVersion = await list(this.context.connection, this.part, this.sink, this.#stopped.signal);
+    this.#resourceVersion = await list(this.context.connection, this.part, this.store, this.#stopped.signal);
     this.heardAt = performance.now();
     // After a failure only an open watch shows that all is well: the user may be allowed to list, but not to watch.
     this.#report(this.#failures === 0 ? { status: 'known' } : this.health);
@@ -123,8 +123,8 @@ export class Reflector {
   }
 
   #apply({ type, object }: WatchEvent): void {
-    if (type === 'DELETED') this.sink.remove(object);
-    else if (type !== 'BOOKMARK') this.sink.put(object);
+    if (type === 'DELETED') this.store.remove(object);
+    else if (type !== 'BOOKMARK') this.store.put(object);
     this.#resourceVersion = object.metadata.resourceVersion;
     this.heardAt = performance.now();
     this.#worked = true;

@@ -1,5 +1,5 @@
 // Which objects kbguard asks the API server for. The chart's RBAC follows from this file.
-import { CLUSTER_CRD, OPS_REQUEST_CRDS } from '../../kubeblocks/labels.js';
+import { CLUSTER_CRD, OPS_REQUEST_CRDS } from '../../kubeblocks/api/labels.js';
 import type { ClusterState } from '../cluster-state.js';
 import type { Scope } from '../coverage.js';
 import { KINDS, type Kind } from '../kinds.js';

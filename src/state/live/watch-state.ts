@@ -2,7 +2,7 @@ import { ClusterState } from '../cluster-state.js';
 import type { Knowledge } from '../coverage.js';
 import type { Kind } from '../kinds.js';
 import { serverVersion } from './api.js';
-import type { Connection } from './connection.js';
+import type { Connection } from '../../kubernetes/client/connection.js';
 import { CrdFeed, CustomFeed } from './custom-feeds.js';
 import { operatorFeed, plainFeed, type Feed, type FeedContext } from './feeds.js';
 import { HealthLog, type Logger } from './health-log.js';

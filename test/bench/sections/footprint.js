@@ -1,7 +1,7 @@
 // What it costs to hold a cluster: time until ready, and memory.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ALL_KINDS, crdNameOf, isCustom, isPicked, pathOf } from '#lib/state/live/selections.js';
+import { ALL_KINDS, crdNameOf, isCustom, isPicked, pathOf } from '#src/state/live/selections.js';
 import { findProgram } from '../../support/programs.js';
 import { figure, inTurn, limitRow, median, ratioRow, timed } from '../figures.js';
 import { latencies, reviewsASecond } from '../load.js';

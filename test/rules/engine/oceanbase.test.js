@@ -22,7 +22,7 @@ table(t, 'engine/oceanbase-zones', [
   {
     title: 'one replica for them',
     ...on09({}, { replicas: 1 }),
-    deny: /1 replica for 3 .*the default ZONE_COUNT.* or ZONE_COUNT to 1/,
+    deny: /1 replica for 3 .*the default ZONE_COUNT.* or set ZONE_COUNT to 1/,
   },
   { title: 'one replica and one zone', ...on09({ ZONE_COUNT: '1' }, { replicas: 1 }) },
   { title: 'replicas need not be a multiple', ...on09({ ZONE_COUNT: '3' }, { replicas: 4 }) },

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { parseHeap } from '#lib/rules/memory/jvm.js';
+import { parseHeap } from '#src/analysis/engines/jvm.js';
 import { envOf, legacyCluster, mounting, running, withoutDefinitions } from '../../support/databases.js';
 import { table } from '../../support/judging.js';
 import { clusterOf, sized } from '../../support/objects.js';

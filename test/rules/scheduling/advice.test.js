@@ -70,7 +70,7 @@ table(t, 'scheduling', [
     title: "no count below the definition's minimum",
     manifest: clusterOf({ replicas: 2, schedulingPolicy: apart() }),
     objects: onNodes(nodes(1), componentDefinition(undefined, { replicasLimit: { minReplicas: 2, maxReplicas: 9 } })),
-    deny: /Fix: add a node or/,
+    deny: /Fix: add a node, or/,
   },
   {
     title: "no memory below the engine's floor",

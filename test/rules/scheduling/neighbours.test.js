@@ -159,6 +159,7 @@ table(t, 'scheduling', [
     title: 'a pod to follow, where pods are unknown',
     manifest: replicas(1, following(term(HOSTNAME, WEB))),
     knowledge: { Pod: 'unknown' },
+    skipped: /holds no Pod/,
   },
 ]);
 

@@ -126,7 +126,7 @@ table(t, 'scheduling', [
   {
     title: 'one millicore more',
     manifest: withCpu('16001m'),
-    deny: /requests.cpu: .*3 have insufficient cpu.*set the cpu request to 16 /,
+    deny: /requests.cpu: .*3 have insufficient cpu.*set the cpu request to 16,/,
   },
   {
     title: 'a limit stands in for the request',
@@ -177,7 +177,7 @@ table(t, 'scheduling', [
       metadata: { name: 'vm' },
       overhead: { podFixed: { cpu: '1' } },
     }),
-    deny: /set the cpu request to 15 /,
+    deny: /set the cpu request to 15,/,
   },
   {
     title: 'a RuntimeClass that is not known may bring the toleration',

@@ -52,6 +52,7 @@ table(t, 'scheduling', [
     audit: true,
     manifest: spec(4),
     knowledge: { Pod: 'unknown' },
+    skipped: /holds no Pod/,
   },
   {
     title: 'an audit of a pod that never will run',

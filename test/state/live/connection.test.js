@@ -6,9 +6,9 @@ import { connect as connectTcp } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import t from 'tap';
-import { makeCertificates } from '#lib/certificates/make-certificates.js';
-import { InputError } from '#lib/errors.js';
-import { connect } from '#lib/state/live/connection.js';
+import { makeCertificates } from '#src/server/certificates/make-certificates.js';
+import { InputError } from '#src/util/errors.js';
+import { connect } from '#src/kubernetes/client/connection.js';
 import { kbguard } from '../../support/cli.js';
 import { freePort } from '../../support/processes.js';
 

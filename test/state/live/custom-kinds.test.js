@@ -1,7 +1,7 @@
 import t from 'tap';
-import { ClusterState } from '#lib/state/cluster-state.js';
-import { selectionsFor } from '#lib/state/live/custom-kinds.js';
-import { Mirror } from '#lib/state/live/mirror.js';
+import { ClusterState } from '#src/state/cluster-state.js';
+import { selectionsFor } from '#src/state/live/custom-kinds.js';
+import { Mirror } from '#src/state/live/mirror.js';
 import { crd } from '../../support/crds.js';
 import { cluster, V1, V1ALPHA1 } from '../../support/objects.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import t from 'tap';
-import { parsePage } from '#lib/state/live/page.js';
+import { parsePage } from '#src/state/live/page.js';
 
 const metadata = { resourceVersion: '7', continue: 'next' };
 const pageOf = (list) => parsePage(Buffer.from(`${JSON.stringify(list)}\n`));

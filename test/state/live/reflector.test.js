@@ -2,10 +2,10 @@
 import { EventEmitter, on, once } from 'node:events';
 import { createServer } from 'node:http';
 import t from 'tap';
-import { ClusterState } from '#lib/state/cluster-state.js';
-import { Connection } from '#lib/state/live/connection.js';
-import { Mirror } from '#lib/state/live/mirror.js';
-import { Reflector, TIMING } from '#lib/state/live/reflector.js';
+import { ClusterState } from '#src/state/cluster-state.js';
+import { Connection } from '#src/kubernetes/client/connection.js';
+import { Mirror } from '#src/state/live/mirror.js';
+import { Reflector, TIMING } from '#src/state/live/reflector.js';
 
 const node = (name, resourceVersion) => ({ metadata: { name, resourceVersion } });
 const line = (type, object) => `${JSON.stringify({ type, object })}\n`;

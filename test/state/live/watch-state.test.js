@@ -1,10 +1,10 @@
 import t from 'tap';
-import { overDefaults } from '#lib/config/defaults.js';
-import { judge } from '#lib/engine/judge.js';
-import { KINDS } from '#lib/state/kinds.js';
-import { connect } from '#lib/state/live/connection.js';
-import { ALL_KINDS, crdNameOf, CRDS_IN_STATE, isCustom, isPicked } from '#lib/state/live/selections.js';
-import { watchState } from '#lib/state/live/watch-state.js';
+import { overDefaults } from '#src/config/defaults.js';
+import { judge } from '#src/judge/judge.js';
+import { KINDS } from '#src/state/kinds.js';
+import { connect } from '#src/kubernetes/client/connection.js';
+import { ALL_KINDS, crdNameOf, CRDS_IN_STATE, isCustom, isPicked } from '#src/state/live/selections.js';
+import { watchState } from '#src/state/live/watch-state.js';
 import { create, objectPath, succeed } from '../../support/api-objects.js';
 import { CONTROL_PLANE, startControlPlane } from '../../support/control-plane.js';
 import { crd, installCrds } from '../../support/crds.js';

@@ -1,0 +1,44 @@
+// Ways to walk a plan that the memory, engine, storage, quota and reference policies share.
+import { MULTI_CLUSTER_ANNOTATION } from '../kubeblocks/api/labels.js';
+import { at, type FieldPath } from '../kubernetes/objects/field-path.js';
+import type { ComponentPlan, Plan, PodGroup } from '../plan/plan.js';
+
+export interface GroupInPlan {
+  component: ComponentPlan;
+  group: PodGroup;
+}
+
+/** The groups that have pods. */
+export function runningGroups(plan: Plan): GroupInPlan[] {
+  const running: GroupInPlan[] = [];
+  for (const component of plan.components) {
+    if (!component.stopped) for (const group of component.groups) running.push({ component, group });
+  }
+  return running;
+}
+
+/** The pods of the workload that `group` is part of: its own and those of the other instance templates. */
+export function workloadReplicas(groups: PodGroup[], group = groups[0]): number {
+  const workload = group?.workloads[0] ?? '';
+  return groups.reduce((sum, other) => sum + (other.workloads.includes(workload) ? other.replicas : 0), 0);
+}
+
+/** The field that sets that number. */
+export function replicasPath({ component, group }: GroupInPlan): FieldPath {
+  return group.template ? at(component.path, 'replicas') : group.paths.replicas;
+}
+
+/** The same component's groups in the stored Cluster. */
+export function groupsBefore(previous: Plan | undefined, { name }: ComponentPlan): PodGroup[] {
+  return previous?.components.find((component) => component.name === name)?.groups ?? [];
+}
+
+/** Whether the stored Cluster has come up, so that what goes wrong only at a first start is behind it. */
+export function hasStarted(previous: Plan | undefined): boolean {
+  return ['Running', 'Updating', 'Stopping', 'Stopped'].includes(previous?.cluster.status?.phase ?? '');
+}
+
+/** Its pods may be made in other Kubernetes clusters, whose classes and quotas we cannot see. */
+export function mayRunElsewhere(plan: Plan): boolean {
+  return Boolean(plan.cluster.metadata.annotations?.[MULTI_CLUSTER_ANNOTATION]);
+}

@@ -1,0 +1,65 @@
+// The views of busy kinds that rules read in place of scanning them.
+import { SELECTED_NODE_ANNOTATION } from '../kubernetes/objects/core-kinds.js';
+import type { Index } from '../state/cluster-state.js';
+import type { Kind, ObjectOf } from '../state/kinds.js';
+
+/** Files each object under its keys. A key with no objects is absent. */
+function grouped<K extends Kind, Key>(
+  kind: K,
+  keysOf: (object: ObjectOf<K>) => Key[],
+): Index<K, Map<Key, Set<ObjectOf<K>>>> {
+  return {
+    kind,
+    create: () => new Map(),
+    add(view, object) {
+      for (const key of keysOf(object)) view.set(key, (view.get(key) ?? new Set<ObjectOf<K>>()).add(object));
+    },
+    remove(view, object) {
+      for (const key of keysOf(object)) {
+        const members = view.get(key);
+        if (members?.delete(object) && members.size === 0) view.delete(key);
+      }
+    },
+  };
+}
+
+/** Volumes that a claim could still bind, by class; `''` for those with none. */
+export const FREE_VOLUMES = grouped('PersistentVolume', ({ metadata, spec, status }) =>
+  metadata.deletionTimestamp || ['Bound', 'Released', 'Failed'].includes(status.phase ?? '')
+    ? []
+    : [spec.storageClassName ?? ''],
+);
+
+/** Claims that have been given a node and have no volume yet, by class. */
+export const PROVISIONING_CLAIMS = grouped('PersistentVolumeClaim', ({ metadata, spec }) =>
+  metadata.annotations?.[SELECTED_NODE_ANNOTATION] && !metadata.deletionTimestamp && !spec.volumeName
+    ? [spec.storageClassName]
+    : [],
+);
+
+/** Stands for every driver in NODES_BY_DRIVER. */
+export const ANY_DRIVER = '*';
+
+export const NODES_BY_DRIVER = grouped('CSINode', ({ spec }) => [
+  ANY_DRIVER,
+  ...(spec.drivers ?? []).map(({ name }) => name),
+]);
+
+export const ZONE_LABEL = 'topology.kubernetes.io/zone';
+
+export const NODES_BY_ZONE = grouped('Node', ({ metadata }) => {
+  const zone = metadata.labels?.[ZONE_LABEL];
+  return zone ? [zone] : [];
+});
+
+export const SERVICES_BY_NODE_PORT = grouped('Service', ({ spec }) =>
+  (spec.ports ?? []).flatMap(({ nodePort }) => (nodePort ? [nodePort] : [])),
+);
+
+export const RULE_INDEXES: readonly Index<Kind, unknown>[] = [
+  FREE_VOLUMES,
+  PROVISIONING_CLAIMS,
+  NODES_BY_DRIVER,
+  NODES_BY_ZONE,
+  SERVICES_BY_NODE_PORT,
+];

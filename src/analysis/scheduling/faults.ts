@@ -1,0 +1,109 @@
+// Narrows "these pods cannot all be placed" down to the groups that are to blame.
+import type { Plan } from '../../plan/plan.js';
+import { explain, type Explanation } from '../../placement/explain.js';
+import type { World } from '../../placement/problem.js';
+import type { Board } from '../../placement/solver/board.js';
+import type { Solution, Solver } from '../../placement/solver/solver.js';
+import { problemOf, type Unit } from './units.js';
+
+/** Some groups, one world, and the means to ask about them. */
+export interface Inquiry {
+  plan: Plan;
+  units: Unit[];
+  world: World;
+  solver: Solver;
+}
+
+/** Groups that are proven not to fit together. */
+export interface Fault {
+  /** In the manifest's order. */
+  units: Unit[];
+  /** The one whose pod found no node in the best attempt. */
+  stuck: Unit;
+  board: Board;
+  /** How many pods that attempt left over. */
+  unplaced: number;
+  why: Explanation;
+}
+
+export interface Faults {
+  faults: Fault[];
+  /** The search ran out of steps, so there may be more. */
+  undecided: boolean;
+}
+
+// Trying groups in pairs, or each left out in turn, is worth it only for so many.
+const MOST_NARROWED = 8;
+
+export function solveFor(chosen: readonly Unit[], { plan, units, world, solver }: Inquiry): Solution {
+  return solver.solve(problemOf(chosen, units, plan), world);
+}
+
+function faultOf(units: Unit[], board: Board): Fault {
+  const why = explain(board);
+  const stuck = units.find(({ batches }) => batches.includes(why.row.batch)) as Unit;
+  return { units, stuck, board, unplaced: board.unplaced, why };
+}
+
+function stuckIn(units: readonly Unit[], { rows }: Board): Unit[] {
+  const left = new Set(rows.filter((row) => row.left > 0).map(({ batch }) => batch));
+  return units.filter(({ batches }) => batches.some((batch) => left.has(batch)));
+}
+
+/** Leaves out each group that the failure does not need. */
+function narrowed(units: Unit[], board: Board, inquiry: Inquiry): Fault {
+  for (const unit of units.length > MOST_NARROWED ? [] : units.toReversed()) {
+    if (units.length <= 2) break;
+    const others = units.filter((other) => other !== unit);
+    const outcome = solveFor(others, inquiry);
+    if (outcome.answer === 'impossible') [units, board] = [others, outcome.board];
+  }
+  return faultOf(units, board);
+}
+
+/** A search that is too large as a whole may still show that two of the groups exclude each other. */
+function failingPair(units: Unit[], inquiry: Inquiry): Fault | undefined {
+  if (units.length <= 2 || units.length > MOST_NARROWED) return undefined;
+  for (const pair of units.flatMap((first, i) => units.slice(i + 1).map((second) => [first, second]))) {
+    const { answer, board } = solveFor(pair, inquiry);
+    if (answer === 'impossible') return faultOf(pair, board);
+  }
+  return undefined;
+}
+
+/** Groups that no node takes, for the same reasons and because of the same field, are one fault. */
+function addFault(faults: Fault[], fault: Fault): void {
+  const signature = ({ stuck: { group }, why: { main, open, closed } }: Fault) =>
+    open === 0 &&
+    main?.cause === 'no-matching-node' &&
+    JSON.stringify([group.paths.nodeSelector, closed.map(({ reason, nodes }) => [reason.text, nodes])]);
+  const own = signature(fault);
+  const twin = own && faults.find((other) => signature(other) === own);
+  if (!twin) return void faults.push(fault);
+  twin.units.push(...fault.units);
+  twin.unplaced += fault.unplaced;
+}
+
+/** First each group that fails by itself, then one set of the others that fail together. */
+export function findFaults(inquiry: Inquiry): Faults {
+  const { plan, units, world, solver } = inquiry;
+  const isSingle = units.length === 1;
+  let outcome = solver.settle(solver.attempt(problemOf(units, units, plan), world), isSingle ? 'search' : 'count');
+  if (outcome.answer === 'fits') return { faults: [], undecided: false };
+  if (isSingle) {
+    const undecided = outcome.answer === 'unknown';
+    return { faults: undecided ? [] : [faultOf(units, outcome.board)], undecided };
+  }
+
+  const faults: Fault[] = [];
+  for (const unit of stuckIn(units, outcome.board)) {
+    if (solver.isSpent) break;
+    const { answer, board } = solveFor([unit], inquiry);
+    if (answer === 'impossible') addFault(faults, faultOf([unit], board));
+  }
+  const rest = units.filter((unit) => !faults.some((fault) => fault.units.includes(unit)));
+  outcome = faults.length > 0 ? solveFor(rest, inquiry) : solver.settle(outcome);
+  if (outcome.answer === 'fits') return { faults, undecided: false };
+  const joint = outcome.answer === 'impossible' ? narrowed(rest, outcome.board, inquiry) : failingPair(rest, inquiry);
+  return { faults: joint ? [...faults, joint] : faults, undecided: !joint };
+}

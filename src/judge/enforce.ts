@@ -1,0 +1,42 @@
+// From what a rule reported to what it does: the configured action, less for doubt or an excuse, or a waiver.
+import type { Action, Config } from '../config/config.js';
+import { formatPath } from '../kubernetes/objects/field-path.js';
+import { describeFix, settingOf } from '../rules/fix.js';
+import type { Finding, RuleId } from '../rules/rule.js';
+import { weakest } from './actions.js';
+import type { JudgedFinding } from './verdict.js';
+import { waiverOf, type Waivable } from './waivers.js';
+
+export interface Case {
+  rule: RuleId;
+  configured: Exclude<Action, 'off'>;
+  finding: Finding;
+  /** Why it may not deny this request, as the end of a sentence. */
+  excuse?: string;
+}
+
+/** The last step for a finding's path and fix: from data to words. */
+function inWords(rule: RuleId, { path, message, fix, doubt }: Finding): Omit<JudgedFinding, 'action'> {
+  const remedies = typeof fix === 'string' ? [] : fix;
+  const setting = remedies.map(settingOf).find(Boolean);
+  const edits = doubt ? undefined : remedies.find((remedy) => remedy.evident)?.edits;
+  return {
+    rule,
+    field: path,
+    path: formatPath(path),
+    message,
+    fix: describeFix(fix),
+    ...(setting && { suggestion: { path: formatPath(setting.path), value: setting.value } }),
+    ...(edits && { edits }),
+  };
+}
+
+export function enforce({ rule, configured, finding, excuse }: Case, target: Waivable, config: Config): JudgedFinding {
+  const { message, doubt } = finding;
+  const judged = inWords(rule, finding);
+  const waiver = waiverOf(rule, target, config);
+  if (waiver && 'granted' in waiver) return { ...judged, action: 'audit', waived: { reason: waiver.granted } };
+  const action = doubt || excuse ? weakest(configured, 'warn') : configured;
+  const notes = [excuse && !doubt && configured === 'deny' && `Not denied, because ${excuse}.`, waiver?.refused];
+  return { ...judged, action, message: [message, ...notes].filter(Boolean).join(' ') };
+}

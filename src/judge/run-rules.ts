@@ -1,0 +1,84 @@
+import { answer, likely } from '../kubeblocks/releases/release.js';
+import type { AnyRule, Finding, ObjectContext, ObjectFacts, RuleContext } from '../rules/rule.js';
+import type { Knowledge, Scope } from '../state/coverage.js';
+import type { Kind } from '../state/kinds.js';
+import { messageOf } from '../util/errors.js';
+import type { Skipped } from './verdict.js';
+
+export interface Reported {
+  rule: AnyRule;
+  finding: Finding;
+}
+
+export interface RuleResults {
+  reported: Reported[];
+  skipped: Skipped[];
+}
+
+function whyNot(kind: Kind, knowledge: Knowledge, scope?: Scope): string {
+  if (knowledge === 'stale') return `kbguard's view of ${kind} objects is out of date`;
+  if (knowledge === 'forbidden') return `kbguard may not list ${kind} objects`;
+  const where = scope?.namespace ? ` for the namespace ${scope.namespace}` : '';
+  return `the state holds no ${kind}${scope?.name ? ` ${scope.name}` : ''}${where}`;
+}
+
+function applies({ kinds, operations, restsOn }: AnyRule, { kind, operation, owner }: ObjectFacts): boolean {
+  return (
+    (kinds?.includes(kind) ?? true) &&
+    (operations?.includes(operation) ?? true) &&
+    (!restsOn || likely(owner.release, restsOn))
+  );
+}
+
+const hasPlan = (context: ObjectContext): context is RuleContext => context.plan !== undefined;
+
+/** A rule's findings, held to what the release is known to do. */
+function* findingsOf(rule: AnyRule, context: ObjectContext): Iterable<Finding> {
+  const { release } = context.owner;
+  for (const finding of rule.reads === 'object' ? rule.check(context) : hasPlan(context) ? rule.check(context) : []) {
+    const premises = [rule.restsOn, finding.restsOn].filter((behaviour) => behaviour !== undefined);
+    if (!premises.every((behaviour) => likely(release, behaviour))) continue;
+    yield premises.every((behaviour) => answer(release, behaviour) === 'yes') ? finding : { ...finding, doubt: true };
+  }
+}
+
+/** One rule's failure, or running out of time, costs only the rules that it touches. */
+export function runRules(rules: readonly AnyRule[], facts: ObjectFacts, outOfTime?: () => boolean): RuleResults {
+  const { state } = facts;
+  const reported: Reported[] = [];
+  const skipped: Skipped[] = [];
+  let running: AnyRule;
+  const skip = (reason: string, degraded = false, error?: unknown) => {
+    if (skipped.some((each) => each.rule === running.id && each.reason === reason)) return;
+    skipped.push({ rule: running.id, reason, degraded, ...(error !== undefined && { error }) });
+  };
+  const context: ObjectContext = {
+    skip: (reason) => skip(reason),
+    needs(kind, scope) {
+      const knowledge = state.knowledge(kind, scope);
+      if (knowledge !== 'known') skip(whyNot(kind, knowledge, scope), knowledge !== 'unknown');
+      return knowledge === 'known';
+    },
+    trusts: (...kinds) =>
+      kinds.every((kind) => {
+        const failure = state.failure(kind);
+        if (failure) skip(whyNot(kind, failure), true);
+        return !failure;
+      }),
+    ...facts,
+  };
+  for (running of rules) {
+    if (!applies(running, facts)) continue;
+    const before = reported.length;
+    try {
+      if (outOfTime?.()) skip('time ran out', true);
+      else if ((running.revision ?? 1) > state.revision) skip('the snapshot is older than this rule; take a new one');
+      else for (const finding of findingsOf(running, context)) reported.push({ rule: running, finding });
+    } catch (error) {
+      // What it found before it threw is not to be trusted.
+      reported.length = before;
+      skip(`the rule failed (${messageOf(error)}), which is a bug in kbguard`, true, error);
+    }
+  }
+  return { reported, skipped };
+}

@@ -1,0 +1,58 @@
+import type { Config, Exception } from '../config/config.js';
+import { commaSeparated, SKIP_ANNOTATION, SKIP_REASON_ANNOTATION } from '../kubeblocks/api/labels.js';
+import { matchesWildcard } from '../util/wildcard.js';
+
+/** The Cluster that a waiver is matched against, also when its OpsRequest is judged. */
+export interface Waivable {
+  namespace: string;
+  name: string;
+  labels?: Record<string, string>;
+  /** Those of the OpsRequest, if any, and of the Cluster. */
+  annotations: (Record<string, string> | undefined)[];
+  user?: string;
+}
+
+export type Waiver = { granted: string } | { refused: string } | undefined;
+
+const DAY = 86_400_000;
+
+const fits = (patterns: string[] | undefined, value: string | undefined) =>
+  !patterns || (value !== undefined && patterns.some((pattern) => matchesWildcard(pattern, value)));
+
+/** A policy's name stands for all of its rules. */
+const coversRule = (patterns: string[], rule: string) =>
+  patterns.some((pattern) => matchesWildcard(pattern, rule) || rule.startsWith(`${pattern}/`));
+
+function hasExpired({ expires }: Exception, now: number): boolean {
+  if (!expires) return false;
+  return now >= Date.parse(expires) + (expires.length === 'YYYY-MM-DD'.length ? DAY : 0);
+}
+
+function covers(exception: Exception, rule: string, target: Waivable): boolean {
+  return (
+    (!exception.rules || coversRule(exception.rules, rule)) &&
+    fits(exception.namespaces, target.namespace) &&
+    fits(exception.names, target.name) &&
+    fits(exception.users, target.user) &&
+    Object.entries(exception.labels ?? {}).every(([key, value]) => target.labels?.[key] === value)
+  );
+}
+
+/** The reason that a rule is waived for the target, or why an attempt to waive it does not count. */
+export function waiverOf(rule: string, target: Waivable, config: Config, now = Date.now()): Waiver {
+  const exceptions = config.exceptions.filter((each) => covers(each, rule, target));
+  const current = exceptions.find((each) => !hasExpired(each, now));
+  if (current) return { granted: current.reason };
+
+  const asking = target.annotations.filter((each) => commaSeparated(each?.[SKIP_ANNOTATION]).includes(rule));
+  if (asking.length === 0)
+    return exceptions[0] && { refused: `An exception for this expired on ${exceptions[0].expires}.` };
+  const { allowed, forbiddenRules } = config.skipAnnotation;
+  if (!allowed || coversRule(forbiddenRules, rule)) {
+    return { refused: `The configuration does not let ${SKIP_ANNOTATION} waive this rule.` };
+  }
+  const reason = asking.map((each) => each?.[SKIP_REASON_ANNOTATION]?.trim()).find(Boolean);
+  return reason
+    ? { granted: reason }
+    : { refused: `${SKIP_ANNOTATION} waives it only with a reason in ${SKIP_REASON_ANNOTATION}.` };
+}

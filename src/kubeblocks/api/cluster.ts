@@ -1,0 +1,173 @@
+// What kbguard reads of a Cluster, in v1alpha1 and v1 together, with the CRD's defaults.
+import { claimSpec, identity, serviceSpec } from '../../kubernetes/objects/core-kinds.js';
+import { envVar, resources, scheduling, toleration, volume } from '../../kubernetes/objects/pod-spec.js';
+import {
+  flag,
+  integer,
+  labels,
+  list,
+  map,
+  name,
+  presence,
+  quantity,
+  record,
+  section,
+  text,
+  texts,
+  withDefault,
+  type Of,
+} from '../../kubernetes/objects/shape.js';
+import * as known from './labels.js';
+
+const replicas = withDefault(integer, 1);
+
+const legacyAffinity = record({
+  podAntiAffinity: withDefault(text, 'Preferred'),
+  topologyKeys: texts,
+  nodeLabels: labels,
+  tenancy: withDefault(text, 'SharedNode'),
+});
+
+const claimTemplate = record({ name, persistentVolumeClaimName: text, spec: claimSpec });
+const ordinals = record({ ranges: list(record({ start: integer, end: integer })), discrete: list(integer) });
+
+const overridable = {
+  name,
+  replicas,
+  labels,
+  env: list(envVar),
+  resources,
+  schedulingPolicy: scheduling,
+  volumeClaimTemplates: list(claimTemplate),
+  serviceVersion: text,
+  ordinals,
+};
+
+export const instanceTemplate = record({
+  ...overridable,
+  compDef: text,
+  image: text,
+  volumes: list(volume),
+  volumeMounts: list(record({ name })),
+});
+
+const templateList = list(instanceTemplate);
+// In 0.8 `instances` is an unrelated list of pod names.
+const instances: typeof templateList = (value, trail) =>
+  Array.isArray(value) && typeof value[0] === 'string' ? undefined : templateList(value, trail);
+
+const serviceRef = record({
+  name,
+  namespace: text,
+  cluster: text,
+  serviceDescriptor: text,
+  clusterServiceSelector: record({
+    cluster: text,
+    service: record({ component: text, service: text }),
+    credential: record({ component: text, name: text }),
+    podFQDNs: record({ component: text }),
+  }),
+});
+
+const componentSpec = section({
+  ...overridable,
+  componentDef: text,
+  stop: flag,
+  instances,
+  offlineInstances: texts,
+  flatInstanceOrdinal: flag,
+  volumes: list(volume),
+  services: list(record({ name, serviceType: withDefault(text, 'ClusterIP'), podService: flag })),
+  serviceRefs: list(serviceRef),
+  serviceAccountName: text,
+  tls: flag,
+  issuer: record({ name: withDefault(text, 'KubeBlocks'), secretRef: presence }),
+  configs: list(record({ name: text })),
+  disableExporter: flag,
+  network: record({ hostNetwork: flag, hostPorts: list(record({ name, port: integer })) }),
+  // v1alpha1 only
+  componentDefRef: text,
+  classDefRef: record({ class: text }),
+  affinity: legacyAffinity,
+  tolerations: list(toleration),
+  monitor: flag,
+  enabledLogs: texts,
+  switchPolicy: presence,
+  updateStrategy: text,
+  userResourceRefs: presence,
+});
+
+const shardTemplate = record({
+  ...overridable,
+  compDef: text,
+  shardingDef: text,
+  shards: withDefault(integer, 0),
+  shardIDs: texts,
+  flatInstanceOrdinal: flag,
+  instances,
+});
+
+const sharding = record({
+  name,
+  shardingDef: text,
+  shards: withDefault(integer, 0),
+  template: componentSpec,
+  shardTemplates: list(shardTemplate),
+  offline: texts,
+});
+
+export const WAIVER_ANNOTATIONS = [known.SKIP_ANNOTATION, known.SKIP_REASON_ANNOTATION];
+
+export const cluster = section({
+  apiVersion: name,
+  metadata: section({
+    ...identity,
+    generateName: text,
+    deletionTimestamp: text,
+    labels,
+    annotations: map(text, [
+      ...WAIVER_ANNOTATIONS,
+      known.KBCLI_VERSION_ANNOTATION,
+      known.OWNER_ANNOTATION,
+      known.EXTRA_ENV_ANNOTATION,
+      known.HOST_NETWORK_ANNOTATION,
+      known.SHARD_ANTI_AFFINITY_ANNOTATION,
+      known.STOPPED_REPLICAS_ANNOTATION,
+      known.MULTI_CLUSTER_ANNOTATION,
+    ]),
+  }),
+  spec: section({
+    clusterDef: text,
+    topology: text,
+    componentSpecs: list(componentSpec),
+    shardings: list(sharding),
+    schedulingPolicy: scheduling,
+    runtimeClassName: text,
+    services: list(
+      record({ name, serviceName: text, componentSelector: text, shardingSelector: text, spec: serviceSpec }),
+    ),
+    // v1alpha1 only
+    clusterDefinitionRef: text,
+    clusterVersionRef: text,
+    shardingSpecs: list(sharding),
+    affinity: legacyAffinity,
+    tolerations: list(toleration),
+    tenancy: text,
+    availabilityPolicy: text,
+    replicas: integer,
+    resources: record({ cpu: quantity, memory: quantity }),
+    storage: record({ size: quantity }),
+    network: presence,
+  }),
+  status: record({ phase: text }),
+});
+
+export type Cluster = Of<typeof cluster>;
+export type ComponentSpec = Of<typeof componentSpec>;
+export type Sharding = Of<typeof sharding>;
+export type ShardTemplate = Of<typeof shardTemplate>;
+export type InstanceTemplate = Of<typeof instanceTemplate>;
+export type ClaimTemplate = Of<typeof claimTemplate>;
+export type LegacyAffinity = Of<typeof legacyAffinity>;
+export type ServiceRef = Of<typeof serviceRef>;
+export type Ordinals = Of<typeof ordinals>;

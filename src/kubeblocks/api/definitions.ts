@@ -1,0 +1,131 @@
+// What kbguard keeps of the definitions that addons install.
+import { serviceSpec } from '../../kubernetes/objects/core-kinds.js';
+import { container, podSpec } from '../../kubernetes/objects/pod-spec.js';
+import {
+  flag,
+  integer,
+  labels,
+  list,
+  map,
+  name,
+  record,
+  section,
+  text,
+  texts,
+  withDefault,
+  type Of,
+} from '../../kubernetes/objects/shape.js';
+import { ADDON_RANGE_ANNOTATION, CHART_LABEL, OWNER_ANNOTATION } from './labels.js';
+
+const common = {
+  metadata: section({
+    name,
+    generation: integer,
+    labels: map(text, [CHART_LABEL]),
+    annotations: map(text, [OWNER_ANNOTATION]),
+  }),
+  status: record({ phase: text, observedGeneration: integer }),
+};
+
+const fileTemplates = list(record({ name, volumeName: text }));
+const serviceRefDeclarations = list(record({ name, optional: flag }));
+
+const legacyComponent = record({
+  name,
+  workloadType: text,
+  podSpec,
+  service: serviceSpec,
+  configSpecs: fileTemplates,
+  scriptSpecs: fileTemplates,
+  volumeTypes: list(record({ name, type: text })),
+});
+
+const topology = record({
+  name,
+  default: flag,
+  components: list(record({ name, compDef: name, template: flag })),
+  shardings: list(record({ name, shardingDef: name })),
+});
+
+export const clusterDefinition = section({
+  ...common,
+  spec: section({ componentDefs: list(legacyComponent), topologies: list(topology) }),
+});
+
+export const clusterVersion = section({
+  ...common,
+  spec: section({
+    clusterDefinitionRef: text,
+    componentVersions: list(
+      record({
+        componentDefRef: name,
+        configSpecs: fileTemplates,
+        versionsContext: section({ containers: list(container), initContainers: list(container) }),
+      }),
+    ),
+  }),
+});
+
+const variable = record({
+  name,
+  valueFrom: record({ serviceRefVarRef: record({ name: text, optional: flag, username: text, password: text }) }),
+});
+
+export const componentDefinition = section({
+  ...common,
+  spec: section({
+    serviceVersion: text,
+    labels,
+    runtime: withDefault(podSpec, {}),
+    vars: list(variable),
+    configs: fileTemplates,
+    scripts: fileTemplates,
+    volumes: list(record({ name })),
+    tls: record({ volumeName: text }),
+    services: list(
+      record({ name, serviceName: text, podService: flag, disableAutoProvision: flag, spec: serviceSpec }),
+    ),
+    disableDefaultHeadlessService: flag,
+    serviceRefDeclarations,
+    replicasLimit: record({ minReplicas: integer, maxReplicas: integer }),
+    hostNetwork: record({ containerPorts: list(record({ container: name, ports: texts })) }),
+    exporter: record({ containerName: text }),
+    podManagementPolicy: text,
+    updateStrategy: text,
+  }),
+});
+
+export const componentVersion = section({
+  ...common,
+  spec: section({
+    compatibilityRules: list(record({ compDefs: texts, releases: texts })),
+    releases: list(record({ name, serviceVersion: name, images: labels })),
+  }),
+});
+
+export const shardingDefinition = section({
+  ...common,
+  spec: section({
+    template: section({ compDef: text }),
+    shardsLimit: record({ minShards: integer, maxShards: integer }),
+  }),
+});
+
+export const addon = section({
+  metadata: section({
+    name,
+    labels: map(text, ['addon.kubeblocks.io/version', 'addon.kubeblocks.io/name']),
+    annotations: map(text, [ADDON_RANGE_ANNOTATION]),
+  }),
+  spec: section({ version: text }),
+  status: record({ phase: text }),
+});
+
+export type ClusterDefinition = Of<typeof clusterDefinition>;
+export type LegacyComponent = Of<typeof legacyComponent>;
+export type Topology = Of<typeof topology>;
+export type ClusterVersion = Of<typeof clusterVersion>;
+export type ComponentDefinition = Of<typeof componentDefinition>;
+export type ComponentVersion = Of<typeof componentVersion>;
+export type ShardingDefinition = Of<typeof shardingDefinition>;
+export type Addon = Of<typeof addon>;

@@ -1,0 +1,84 @@
+// What each KubeBlocks release does. Nothing outside this folder compares releases: it asks about a row by its name.
+
+/** The newest release whose source was read. Of a later one, every answer is unsure. */
+export const NEWEST_VERIFIED = '1.1.0';
+
+/** With no operator in sight, a manifest is planned for the newest release known to store its API version. */
+export const ASSUMED = { v1alpha1: '0.9.5', v1: '1.0.2' };
+
+/** `from` is the first release in the span, and `until` the first one after it. */
+export interface Span {
+  from?: string;
+  until?: string;
+}
+
+export interface Validity extends Span {
+  /** Where it was read or seen, if that is not everywhere. Outside this span, a yes is unsure. */
+  verified?: Span;
+  /** Where it holds even on a pre-release, or on a release that is only inferred. */
+  settled?: Span;
+}
+
+export const BEHAVIOURS = {
+  // The API.
+  storesV1: { from: '1.0' },
+  servesV1alpha1Clusters: { until: '1.2' },
+  servesOperationsGroup: { from: '1.0' },
+  ignoresUnmarkedObjects: { from: '1.0', until: '1.2' },
+  refusesMixedReferences: { from: '0.9' },
+
+  // Definitions.
+  hasComponentDefinitions: { from: '0.8' },
+  hasComponentVersions: { from: '0.9' },
+  hasClusterVersions: { until: '1.0' },
+  hasTopologies: { from: '0.9' },
+  topologyExcludesComponentDefRef: {},
+  topologyExpandsShardings: { from: '1.0' },
+  matchesDefinitionByPrefix: { from: '0.9' },
+  matchesDefinitionByExpression: { from: '0.9.1' },
+  hasDefaultReplicasLimit: { from: '0.9.1' },
+  updateStrategyOrdersStart: { until: '1.0' },
+  headlessServiceIsOptional: { from: '1.1' },
+
+  // The addons that come with a release.
+  addonsVersionTheirDefinitionNames: { from: '1.0' },
+  addonsShipOldClusterCharts: { from: '0.9', until: '1.0' },
+
+  // Workloads and their labels.
+  hasComponentObjects: { from: '0.8' },
+  usesInstanceSets: { from: '0.9' },
+  hasStopField: { from: '0.9.1' },
+  createsPodsBeforeStopping: { from: '1.0' },
+  shardTemplatesSetReplicas: { from: '1.1' },
+  labelsPodsWithWorkloadType: { until: '0.8' },
+  labelsPodsLikeTheCluster: { from: '0.9', until: '1.0' },
+  labelsPodsLikeTheDefinition: { from: '0.9' },
+  labelsPodsWithVersion: { from: '1.0' },
+
+  // Scheduling.
+  readsLegacySchedulingFields: { until: '1.0' },
+  readsClusterTenancy: { until: '0.9' },
+  keepsDefinitionNodeSelector: { until: '0.9' },
+  addsDataPlaneToEveryPod: { until: '1.0' },
+  addsDataPlaneToPolicies: { until: '1.0.2' },
+  templatePolicyReplacesComponents: { from: '1.0' },
+  readsShardAntiAffinityAnnotation: { from: '1.0' },
+  fillsEmptyShardSelectors: { from: '1.0.2' },
+  allocatesHostPorts: { from: '0.9' },
+
+  // Environment.
+  readsExtraEnv: { until: '1.0' },
+  ignoresExtraEnv: { from: '1.0' },
+  dropsBuiltInVariables: { from: '1.0' },
+
+  // What stalls a Cluster.
+  stallsOnUnknownConfigName: { from: '1.0', verified: { until: '1.1' } },
+  stallsOnDuplicateVolumeOrVariable: { from: '0.9', verified: { until: '1.1' } },
+  stallsOnShrunkClaim: { until: '1.1' },
+  tlsNeedsDefinitionSupport: { from: '1.0' },
+  namedServiceAccountMustExist: { from: '1.0' },
+  requiresDeclaredServiceRefs: { from: '0.9', settled: { from: '1.0' } },
+  requiresServiceRefCredentials: { from: '0.9', verified: { from: '1.0' } },
+} satisfies Record<string, Validity>;
+
+export type Behaviour = keyof typeof BEHAVIOURS;

@@ -1,0 +1,199 @@
+// The API server's validation of a pod's hard scheduling fields, which a CRD's schema does not carry.
+import { nearest } from '../../util/nearest.js';
+import { listed, quoted } from '../../util/phrases.js';
+import { at, type FieldPath } from './field-path.js';
+import { isLabelKey, isLabelValue, LABEL_KEY_FIX, LABEL_SYNTAX } from './label-syntax.js';
+import {
+  REQUIRED,
+  type LabelSelector,
+  type PodAffinityTerm,
+  type Requirement,
+  type Scheduling,
+  type SpreadConstraint,
+  type Toleration,
+} from './pod-spec.js';
+
+export interface Invalid {
+  path: FieldPath;
+  /** A clause, such as `"exists" is not a toleration's operator`. */
+  cause: string;
+  fix: string;
+  /** The operator may yet make it valid. */
+  unsure?: boolean;
+}
+
+const SET_OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
+const COMPARISONS = ['Gt', 'Lt'];
+
+function each<T>(entries: T[] | undefined, path: FieldPath, check: (entry: T, path: FieldPath) => Invalid | undefined) {
+  return entries?.flatMap((entry, i) => check(entry, at(path, i)) ?? []) ?? [];
+}
+
+function choice(value: string | undefined, allowed: string[], what: string, path: FieldPath): Invalid | undefined {
+  if (value === undefined || allowed.includes(value)) return undefined;
+  const meant = value && nearest(value, allowed);
+  return { path, cause: `${quoted(value)} is not ${what}`, fix: `write ${meant || listed(allowed, 'or')}.` };
+}
+
+const isPlaceholder = (text: string) => text.includes('$(');
+
+function labelKey(key: string, path: FieldPath): Invalid | undefined {
+  if (isLabelKey(key)) return undefined;
+  const cause = `${quoted(key)} is not a valid label key`;
+  return {
+    path,
+    cause,
+    fix: LABEL_KEY_FIX,
+    unsure: isPlaceholder(key),
+  };
+}
+
+function labelValue(value: string, path: FieldPath): Invalid | undefined {
+  if (isLabelValue(value)) return undefined;
+  return {
+    path,
+    cause: `${quoted(value)} is not a valid label value`,
+    fix: `use ${LABEL_SYNTAX}.`,
+    unsure: isPlaceholder(value),
+  };
+}
+
+function labelMap(labels: Record<string, string> | undefined, path: FieldPath): Invalid[] {
+  return Object.entries(labels ?? {}).flatMap(([key, value]) => {
+    if (isLabelKey(key) && isLabelValue(value)) return [];
+    const place = at(path, key);
+    return labelKey(key, place) ?? labelValue(value, place) ?? [];
+  });
+}
+
+function toleration(
+  { key, operator, value, effect, tolerationSeconds }: Toleration,
+  path: FieldPath,
+): Invalid | undefined {
+  // Kubernetes 1.35 brings comparisons to tolerations.
+  const isComparison = COMPARISONS.includes(operator ?? '');
+  const misspelt =
+    choice(
+      (!isComparison && operator) || undefined,
+      ['Equal', 'Exists'],
+      "a toleration's operator",
+      at(path, 'operator'),
+    ) ??
+    choice(
+      effect || undefined,
+      ['NoSchedule', 'PreferNoSchedule', 'NoExecute'],
+      "a taint's effect",
+      at(path, 'effect'),
+    );
+  if (misspelt) return misspelt;
+  if (operator === 'Exists' && value) {
+    const cause = `The toleration${key ? ` of ${quoted(key)}` : ''} cannot have a value, as its operator is Exists`;
+    return { path: at(path, 'value'), cause, fix: 'remove the value, or use the operator Equal.' };
+  }
+  if (operator !== 'Exists' && !key) {
+    const cause = 'A toleration without a key needs the operator Exists';
+    return { path, cause, fix: "give the taint's key, or use the operator Exists to tolerate every taint." };
+  }
+  if (tolerationSeconds !== undefined && effect !== 'NoExecute') {
+    const cause = 'tolerationSeconds needs the effect NoExecute';
+    return { path: at(path, 'tolerationSeconds'), cause, fix: 'remove it, or set that effect.' };
+  }
+  return (key ? labelKey(key, at(path, 'key')) : undefined) ?? labelValue(value ?? '', at(path, 'value'));
+}
+
+function requirement({ key, operator, values = [] }: Requirement, path: FieldPath, operators = SET_OPERATORS) {
+  const wrong =
+    choice(operator, operators, "a selector's operator", at(path, 'operator')) ?? labelKey(key, at(path, 'key'));
+  if (wrong) return wrong;
+  const takes = (amount: string, fix: string): Invalid => ({
+    path: at(path, 'values'),
+    cause: `The operator ${operator} takes ${amount}`,
+    fix,
+  });
+  if (COMPARISONS.includes(operator)) return values.length === 1 ? undefined : takes('one value', 'give one number.');
+  if (operator.endsWith('In')) {
+    return values.length > 0 ? undefined : takes('at least one value', 'list the values, or use the operator Exists.');
+  }
+  return values.length === 0 ? undefined : takes('no values', 'remove the values, or use the operator In or NotIn.');
+}
+
+function selector(written: LabelSelector | undefined, path: FieldPath): Invalid | undefined {
+  const ofLabels = (entry: Requirement, place: FieldPath) =>
+    requirement(entry, place) ?? each(entry.values, at(place, 'values'), labelValue)[0];
+  return (
+    labelMap(written?.matchLabels, at(path, 'matchLabels'))[0] ??
+    each(written?.matchExpressions, at(path, 'matchExpressions'), ofLabels)[0]
+  );
+}
+
+function missingTopology(key: string, path: FieldPath): Invalid | undefined {
+  if (key) return undefined;
+  const fix = 'name a node label, such as kubernetes.io/hostname.';
+  return { path, cause: 'A topologyKey cannot be empty', fix };
+}
+
+export function invalidTopologyKey(key: string, path: FieldPath): Invalid | undefined {
+  return missingTopology(key, path) ?? labelKey(key, path);
+}
+
+function podTerm({ topologyKey, labelSelector, namespaceSelector }: PodAffinityTerm, path: FieldPath) {
+  return (
+    invalidTopologyKey(topologyKey, at(path, 'topologyKey')) ??
+    selector(labelSelector, at(path, 'labelSelector')) ??
+    selector(namespaceSelector, at(path, 'namespaceSelector'))
+  );
+}
+
+function spread(constraint: SpreadConstraint, path: FieldPath): Invalid | undefined {
+  const { topologyKey, whenUnsatisfiable, minDomains } = constraint;
+  for (const field of ['maxSkew', 'minDomains'] as const) {
+    if ((constraint[field] ?? 1) > 0) continue;
+    return { path: at(path, field), cause: `${field} must be above 0`, fix: 'set it to 1 or more.' };
+  }
+  if (minDomains !== undefined && whenUnsatisfiable === 'ScheduleAnyway') {
+    const cause = 'minDomains cannot be combined with ScheduleAnyway';
+    return { path: at(path, 'minDomains'), cause, fix: 'remove it, or use DoNotSchedule.' };
+  }
+  const oneOf = (field: 'whenUnsatisfiable' | 'nodeAffinityPolicy' | 'nodeTaintsPolicy', ...allowed: string[]) =>
+    choice(constraint[field], allowed, `a value of ${field}`, at(path, field));
+  return (
+    missingTopology(topologyKey, at(path, 'topologyKey')) ??
+    selector(constraint.labelSelector, at(path, 'labelSelector')) ??
+    oneOf('whenUnsatisfiable', 'DoNotSchedule', 'ScheduleAnyway') ??
+    oneOf('nodeAffinityPolicy', 'Honor', 'Ignore') ??
+    oneOf('nodeTaintsPolicy', 'Honor', 'Ignore')
+  );
+}
+
+function repeatedSpread(constraints: SpreadConstraint[] | undefined, path: FieldPath): Invalid[] {
+  const seen = new Set<string>();
+  return each(constraints, path, ({ topologyKey, whenUnsatisfiable }, place) => {
+    const pair = `${topologyKey} and ${whenUnsatisfiable}`;
+    if (!seen.has(pair)) return void seen.add(pair);
+    // Merging an instance template's constraints can drop one of the two.
+    return { path: place, cause: `Two spread constraints have ${pair}`, fix: 'keep one of them.', unsure: true };
+  });
+}
+
+/** At most one fault for each entry of a list. `path` is where the fields are written. */
+export function invalidScheduling(fields: Scheduling, path: FieldPath): Invalid[] {
+  const { nodeSelector, affinity, tolerations, topologySpreadConstraints } = fields;
+  const found = [
+    ...each(tolerations, at(path, 'tolerations'), toleration),
+    ...each(topologySpreadConstraints, at(path, 'topologySpreadConstraints'), spread),
+    ...repeatedSpread(topologySpreadConstraints, at(path, 'topologySpreadConstraints')),
+    ...labelMap(nodeSelector, at(path, 'nodeSelector')),
+  ];
+  if (!affinity) return found;
+  const ofNodes = (entry: Requirement, place: FieldPath) =>
+    requirement(entry, place, [...SET_OPERATORS, ...COMPARISONS]);
+  return found.concat(
+    each(
+      affinity.nodeAffinity?.[REQUIRED]?.nodeSelectorTerms,
+      at(path, 'affinity', 'nodeAffinity', REQUIRED, 'nodeSelectorTerms'),
+      ({ matchExpressions }, place) => each(matchExpressions, at(place, 'matchExpressions'), ofNodes)[0],
+    ),
+    each(affinity.podAffinity?.[REQUIRED], at(path, 'affinity', 'podAffinity', REQUIRED), podTerm),
+    each(affinity.podAntiAffinity?.[REQUIRED], at(path, 'affinity', 'podAntiAffinity', REQUIRED), podTerm),
+  );
+}

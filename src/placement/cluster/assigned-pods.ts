@@ -1,0 +1,70 @@
+import type { Pod } from '../../kubernetes/objects/core-kinds.js';
+import type { Requirement } from '../../kubernetes/objects/pod-spec.js';
+import type { ClusterState } from '../../state/cluster-state.js';
+import { satisfiesAll, type Labels } from '../selectors.js';
+import { loadOf, type Load } from './load.js';
+import type { NodeInfo } from './nodes.js';
+import { occupiesNode, PodIndex, podIndex } from './pod-index.js';
+
+/** Some of the pods that are on nodes. */
+export class AssignedPods {
+  /** The loads of the nodes that the absent pods are on, without them. */
+  readonly #relieved = new Map<string, Load>();
+
+  private constructor(
+    private readonly index: PodIndex,
+    private readonly inNamespace: (namespace: string | undefined) => Pod[],
+    /** Pods that the index holds and that do not count. */
+    readonly absent: ReadonlySet<Pod>,
+  ) {
+    for (const { spec } of absent) {
+      const { nodeName = '' } = spec;
+      if (this.#relieved.has(nodeName)) continue;
+      this.#relieved.set(nodeName, loadOf(index.load(nodeName)?.pods.filter((pod) => !absent.has(pod)) ?? []));
+    }
+  }
+
+  static readonly NONE = AssignedPods.only([]);
+
+  static only(pods: Pod[]): AssignedPods {
+    const index = new PodIndex();
+    for (const pod of pods) index.add(pod);
+    return new AssignedPods(index, () => pods, new Set());
+  }
+
+  /** The state's pods, unless they are stale or forbidden. */
+  static of(state: ClusterState): AssignedPods {
+    if (state.failure('Pod')) return AssignedPods.NONE;
+    return new AssignedPods(state.index(podIndex), (namespace) => state.list('Pod', namespace), new Set());
+  }
+
+  get isEmpty(): boolean {
+    return this.index.isEmpty;
+  }
+
+  without(pods: readonly Pod[]): AssignedPods {
+    return pods.length === 0
+      ? this
+      : new AssignedPods(this.index, this.inNamespace, new Set([...this.absent, ...pods]));
+  }
+
+  load({ name }: NodeInfo): Load | undefined {
+    return (this.#relieved.size > 0 ? this.#relieved.get(name) : undefined) ?? this.index.load(name);
+  }
+
+  /** Those whose labels meet the requirements, in one namespace or in all. */
+  matching(requirements: readonly Requirement[], namespace?: string): Pod[] {
+    if (this.isEmpty) return [];
+    return (this.index.candidates(requirements) ?? this.inNamespace(namespace).filter(occupiesNode)).filter(
+      (pod) =>
+        (namespace === undefined || pod.metadata.namespace === namespace) &&
+        satisfiesAll(pod.metadata.labels, requirements) &&
+        !this.absent.has(pod),
+    );
+  }
+
+  /** Those whose anti-affinity may select a pod with these labels. */
+  repellers(labels: Labels, namespace: string): Pod[] {
+    return [...this.index.repellers(labels, namespace)].filter((pod) => !this.absent.has(pod));
+  }
+}

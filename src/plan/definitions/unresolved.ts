@@ -1,0 +1,21 @@
+import type { FieldPath } from '../../kubernetes/objects/field-path.js';
+import type { Kind } from '../../state/kinds.js';
+
+interface Place {
+  path: FieldPath;
+  component?: string;
+}
+
+/** One reason why a Cluster's definitions did not resolve. The rules put these into words. */
+export type Unresolved = Place &
+  (
+    | { cause: 'unknown'; kind: Kind }
+    | { cause: 'not-installed'; kind: Kind; name: string }
+    | { cause: 'no-reference' }
+    | { cause: 'no-topology'; name?: string; offered: string[] }
+    | { cause: 'not-in-topology'; topology: string; offered: string[]; sharding: boolean }
+    | { cause: 'no-legacy-component'; name: string; offered: string[] }
+    | { cause: 'no-version'; version: string; offered: string[] }
+    | { cause: 'no-image'; containers: string[]; lasting: boolean; usable: string[] }
+    | { cause: 'unavailable'; kind: Kind; name: string; phase?: string }
+  );

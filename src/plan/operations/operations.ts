@@ -1,0 +1,133 @@
+// The Cluster that an OpsRequest would produce.
+import type { Cluster, ComponentSpec } from '../../kubeblocks/api/cluster.js';
+import { STOPPED_REPLICAS_ANNOTATION } from '../../kubeblocks/api/labels.js';
+import type { OpsRequest } from '../../kubeblocks/api/ops-request.js';
+import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
+import { integer, map, read } from '../../kubernetes/objects/shape.js';
+import { ClusterDraft } from './cluster-draft.js';
+import { scaleHorizontally } from './horizontal-scaling.js';
+
+type Apply = (spec: OpsRequest['spec'], draft: ClusterDraft) => void;
+
+const scaleVertically: Apply = ({ verticalScaling }, draft) =>
+  draft.each(
+    verticalScaling,
+    ['spec', 'verticalScaling'],
+    ({ requests, limits, classDefRef, instances = [] }, comp, path) => {
+      if (requests || limits || classDefRef) {
+        // The entry replaces `resources` whole: giving only limits drops the requests.
+        Object.assign(comp.spec, { resources: { requests, limits }, classDefRef });
+        draft.note(comp, ['resources'], path);
+      }
+      instances.forEach(({ name, ...resources }, i) => {
+        const [template, index] = draft.find(
+          'instance template',
+          comp.spec.instances,
+          name,
+          at(path, 'instances', i, 'name'),
+        );
+        if (!template) return;
+        template.resources = resources;
+        draft.note(comp, ['instances', index, 'resources'], at(path, 'instances', i));
+      });
+    },
+  );
+
+const expandVolumes: Apply = ({ volumeExpansion }, draft) =>
+  draft.each(volumeExpansion, ['spec', 'volumeExpansion'], (entry, comp, entryPath) => {
+    const resize = (
+      owner: Pick<ComponentSpec, 'volumeClaimTemplates'>,
+      sizes: typeof entry.volumeClaimTemplates,
+      ownerPath: FieldPath,
+      path: FieldPath,
+    ) =>
+      sizes?.forEach(({ name, storage }, i) => {
+        const place = at(path, 'volumeClaimTemplates', i);
+        const [claim, index] = draft.find('claim template', owner.volumeClaimTemplates, name, at(place, 'name'));
+        if (!claim || storage === undefined) return;
+        claim.spec.resources = { ...claim.spec.resources, requests: { storage } };
+        draft.note(
+          comp,
+          at(ownerPath, 'volumeClaimTemplates', index, 'spec', 'resources', 'requests', 'storage'),
+          at(place, 'storage'),
+        );
+      });
+    resize(comp.spec, entry.volumeClaimTemplates, [], entryPath);
+    entry.instances?.forEach(({ name, volumeClaimTemplates }, i) => {
+      const path = at(entryPath, 'instances', i);
+      const [template, index] = draft.find('instance template', comp.spec.instances, name, at(path, 'name'));
+      if (template) resize(template, volumeClaimTemplates, ['instances', index], path);
+    });
+  });
+
+const upgrade: Apply = ({ upgrade }, draft) => {
+  const { spec } = draft.cluster;
+  if (upgrade?.clusterVersionRef) {
+    spec.clusterVersionRef = upgrade.clusterVersionRef;
+    draft.mappings.push({
+      clusterPath: ['spec', 'clusterVersionRef'],
+      requestPath: ['spec', 'upgrade', 'clusterVersionRef'],
+    });
+  }
+  draft.each(
+    upgrade?.components,
+    ['spec', 'upgrade', 'components'],
+    ({ componentDefinitionName, serviceVersion }, comp, path) => {
+      if (serviceVersion !== undefined) {
+        comp.spec.serviceVersion = serviceVersion;
+        draft.note(comp, ['serviceVersion'], at(path, 'serviceVersion'));
+      }
+      const clears = componentDefinitionName === '' && Boolean(spec.clusterDef || spec.clusterDefinitionRef);
+      if (componentDefinitionName || clears) {
+        comp.spec.componentDef = componentDefinitionName;
+        draft.note(comp, ['componentDef'], at(path, 'componentDefinitionName'));
+        // The version that is kept may not suit the new definition, and the request can give another.
+        if (serviceVersion === undefined) draft.note(comp, ['serviceVersion'], at(path, 'serviceVersion'));
+      }
+    },
+  );
+};
+
+/** Up to 0.9.0, stopping set replicas to 0 and saved them in an annotation. */
+function savedReplicas({ metadata }: Cluster): Record<string, number> {
+  try {
+    return read(map(integer), JSON.parse(metadata.annotations?.[STOPPED_REPLICAS_ANNOTATION] ?? '{}')).value ?? {};
+  } catch {
+    return {};
+  }
+}
+
+const start: Apply = ({ start }, draft) => {
+  const saved = new Map(Object.entries(savedReplicas(draft.cluster)));
+  const entries = start?.length ? start : draft.comps.map(({ name }) => ({ componentName: name }));
+  draft.each(entries, ['spec', 'start'], (_, comp, path) => {
+    comp.spec.stop = false;
+    comp.spec.replicas ||= saved.get(comp.name) ?? 0;
+    draft.note(comp, ['stop'], start?.length ? path : ['spec', 'type']);
+  });
+};
+
+const OPERATIONS = new Map<string, Apply>([
+  [
+    'HorizontalScaling',
+    ({ horizontalScaling }, draft) =>
+      draft.each(horizontalScaling, ['spec', 'horizontalScaling'], (...entry) => scaleHorizontally(...entry, draft)),
+  ],
+  ['VerticalScaling', scaleVertically],
+  ['VolumeExpansion', expandVolumes],
+  ['Upgrade', upgrade],
+  ['Start', start],
+]);
+
+export function applyOpsRequest({ spec }: OpsRequest, stored: Cluster): ClusterDraft {
+  const draft = new ClusterDraft(stored);
+  OPERATIONS.get(spec.type)?.(spec, draft);
+  return draft;
+}
+
+/** Why a request is not judged as a change to its Cluster. */
+export function whyPassedOver({ spec }: OpsRequest): string | undefined {
+  if (!OPERATIONS.has(spec.type)) return 'this type of OpsRequest is not judged';
+  if (spec.force) return 'it is forced';
+  return spec.cancel ? 'it is cancelled' : undefined;
+}

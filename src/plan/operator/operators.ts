@@ -1,0 +1,110 @@
+// The installed KubeBlocks operators and their settings.
+import { load } from 'js-yaml';
+import type { Config } from '../../config/config.js';
+import type { Deployment } from '../../kubernetes/objects/core-kinds.js';
+import {
+  affinity,
+  resourceList,
+  toleration,
+  type Affinity,
+  type ResourceList,
+  type Toleration,
+} from '../../kubernetes/objects/pod-spec.js';
+import { flag, isRecord, list, read, record, type Shape } from '../../kubernetes/objects/shape.js';
+import type { ClusterState, Derivation } from '../../state/cluster-state.js';
+import { parseVersion, type Version } from '../../util/version.js';
+
+export interface Settings {
+  /** False when the ConfigMap was not read, and these are the chart's defaults. */
+  known: boolean;
+  defaultStorageClass?: string;
+  tolerations: Toleration[];
+  affinity?: Affinity;
+  managesAccounts: boolean;
+  /** `api-version-supported` is set, so the operator may take objects made for another release. */
+  takesOtherApiVersions: boolean;
+  /** For all containers but the engine's. */
+  defaultResources?: { zero?: boolean; requests?: ResourceList; limits?: ResourceList };
+}
+
+export interface Operator {
+  namespace: string;
+  version?: Version;
+  settings: Settings;
+}
+
+export const CHART_DEFAULTS: Settings = {
+  known: false,
+  tolerations: [{ key: 'kb-data', operator: 'Equal', value: 'true', effect: 'NoSchedule' }],
+  managesAccounts: true,
+  takesOtherApiVersions: false,
+};
+
+/** YAML or JSON text as data; nothing if it is neither. */
+function parsed(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  try {
+    return load(value, { json: true });
+  } catch {
+    return undefined;
+  }
+}
+
+const defaultResources = record({ zero: flag, requests: resourceList, limits: resourceList });
+
+function settingsOf(deployment: Deployment, state: ClusterState): Settings {
+  const { volumes, containers = [] } = deployment.spec.template.spec;
+  const name = volumes?.[0]?.configMap?.name ?? `${deployment.metadata.name}-manager-config`;
+  const configMap = state.get('ConfigMap', name, deployment.metadata.namespace);
+  const file = parsed(configMap?.data?.['config.yaml']);
+  const values: Record<string, unknown> = isRecord(file) ? { ...file } : {};
+  for (const { name, value } of containers.flatMap(({ env }) => env ?? [])) if (value) values[name] = value;
+  const setting = <T>(key: string, shape: Shape<T>) => read(shape, parsed(values[key])).value;
+  const known = isRecord(file);
+  const className = values.DEFAULT_STORAGE_CLASS;
+  return {
+    known,
+    defaultStorageClass: typeof className === 'string' && className ? className : undefined,
+    tolerations: setting('DATA_PLANE_TOLERATIONS', list(toleration)) ?? (known ? [] : CHART_DEFAULTS.tolerations),
+    affinity: setting('DATA_PLANE_AFFINITY', affinity),
+    managesAccounts: setting('ENABLE_RBAC_MANAGER', flag) ?? true,
+    takesOtherApiVersions: Boolean(values.API_VERSION_SUPPORTED),
+    defaultResources: setting('CLUSTER_DEFAULT_RESOURCES', defaultResources),
+  };
+}
+
+const isKubeBlocks = ({ metadata }: Deployment) => metadata.labels?.['app.kubernetes.io/name'] === 'kubeblocks';
+
+const installed: Derivation<Operator[]> = {
+  from: ['Deployment', 'ConfigMap'],
+  compute(state) {
+    const all = state
+      .list('Deployment')
+      .filter((each) => isKubeBlocks(each) && each.metadata.labels?.['app.kubernetes.io/component'] === 'apps')
+      .filter(({ metadata }) => state.get('Deployment', metadata.name, metadata.namespace))
+      .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
+    // After an upgrade the old operator is often left scaled to zero.
+    const running = all.filter(({ spec }) => spec.replicas !== 0);
+    return (running.length > 0 ? running : all).map((deployment) => ({
+      namespace: deployment.metadata.namespace ?? '',
+      version: parseVersion(deployment.metadata.labels?.['app.kubernetes.io/version']),
+      settings: settingsOf(deployment, state),
+    }));
+  },
+};
+
+/** Only from the configured namespaces: elsewhere, anyone could make a Deployment with these labels. */
+export function operatorsIn(state: ClusterState, config: Config): Operator[] {
+  return state.derive(installed).filter(({ namespace }) => config.operator.namespaces.includes(namespace));
+}
+
+export function isOperatorUser(user: string, state: ClusterState, config: Config): boolean {
+  if (config.operator.users.includes(user)) return true;
+  return config.operator.namespaces.some((namespace) => {
+    const prefix = `system:serviceaccount:${namespace}:`;
+    // The chart's own account needs no Deployment to vouch for it, so a list of `users` cannot lock the operator out.
+    if (user === `${prefix}kubeblocks`) return true;
+    const runsAs = ({ spec }: Deployment) => user === prefix + (spec.template.spec.serviceAccountName || 'default');
+    return user.startsWith(prefix) && state.lastSeen('Deployment', namespace).filter(isKubeBlocks).some(runsAs);
+  });
+}

@@ -1,0 +1,85 @@
+import type { Config } from '../config/config.js';
+import type { Cluster } from '../kubeblocks/api/cluster.js';
+import { APPS_V1ALPHA1 } from '../kubeblocks/api/labels.js';
+import { answer, likely, type Release } from '../kubeblocks/releases/release.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import { layOut } from './definitions/components.js';
+import { firstExceededLimit } from './limits.js';
+import { asStored, conversionOf } from './operator/api-versions.js';
+import { ownerOf } from './operator/owner.js';
+import type { ComponentPlan, Plan } from './plan.js';
+import type { Planning, ResolvedComponent } from './planning.js';
+import { planGroups } from './pods/pod-groups.js';
+import { planServices } from './services.js';
+
+export interface PlanOptions {
+  /** The Cluster is already stored. */
+  exists: boolean;
+  /** Overrules the operator's Deployment. */
+  kubeblocksVersion?: string;
+}
+
+// The API server cuts a generateName to 58 characters and adds five.
+const generatedName = (prefix: string) => `${prefix.slice(0, 58)}xxxxx`;
+
+function startsInParallel({ definition, legacy }: ResolvedComponent, release: Release): boolean | undefined {
+  if (!definition || legacy) return undefined;
+  const { podManagementPolicy, updateStrategy = 'Serial' } = definition.spec;
+  if (podManagementPolicy || !likely(release, 'updateStrategyOrdersStart')) return podManagementPolicy === 'Parallel';
+  return updateStrategy !== 'Serial';
+}
+
+function planComponent(planning: Planning, comp: ResolvedComponent): ComponentPlan {
+  const { release, exists } = planning;
+  return {
+    ...comp,
+
+    stopped: Boolean(comp.spec.stop) && (exists || answer(release, 'createsPodsBeforeStopping') !== 'yes'),
+    startsInParallel: startsInParallel(comp, release),
+    groups: planGroups(planning, comp),
+  };
+}
+
+/** What the operator would create. A Cluster beyond the limits gets a plan with nothing in it. */
+export function planCluster(written: Cluster, state: ClusterState, config: Config, options: PlanOptions): Plan {
+  const owner = ownerOf(written, state, config, options.kubeblocksVersion);
+  const { release, settings, upgrading } = owner;
+  const conversion = conversionOf(written, owner, state);
+  const { cluster, dropped } = asStored(written, conversion);
+  const { name, generateName, namespace = 'default' } = written.metadata;
+  const planning: Planning = {
+    cluster,
+    name: name || (generateName ? generatedName(generateName) : ''),
+    namespace,
+    state,
+    release,
+    settings,
+    exists: options.exists,
+    unresolved: [],
+  };
+  const exceededLimit = firstExceededLimit(cluster);
+  // Once the CRDs store v1, a Cluster or ClusterDefinition from 0.9 has lost its old fields in that form.
+  const definition = state.get('ClusterDefinition', cluster.spec.clusterDefinitionRef ?? cluster.spec.clusterDef ?? '');
+  const needsOldFields =
+    cluster.apiVersion !== APPS_V1ALPHA1 || Boolean(cluster.spec.componentSpecs?.some((each) => each.componentDefRef));
+  const isOldOnNewCrds = (upgrading && !likely(release, 'storesV1')) || conversion === 'unknown';
+  const isHidden =
+    isOldOnNewCrds && needsOldFields && definition !== undefined && !definition.spec.componentDefs?.length;
+  const { comps, ...layout } = exceededLimit ? { mode: 'direct' as const, comps: [] } : layOut(planning, !isHidden);
+  const components = comps.map((comp) => planComponent(planning, comp));
+  return {
+    ...layout,
+    cluster,
+    written,
+    name: planning.name,
+    namespace,
+    release,
+    owner,
+    conversion,
+    dropped,
+    exceededLimit,
+    components,
+    services: exceededLimit ? [] : planServices(planning, components),
+    unresolved: planning.unresolved,
+  };
+}

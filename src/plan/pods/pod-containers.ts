@@ -1,0 +1,134 @@
+// The containers that the operator puts in a pod, and what they ask for.
+import type { Cluster } from '../../kubeblocks/api/cluster.js';
+import { commaSeparated, EXTRA_ENV_ANNOTATION, HOST_NETWORK_ANNOTATION } from '../../kubeblocks/api/labels.js';
+import { likely } from '../../kubeblocks/releases/release.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import type { Container, EnvVar, PodSpec, ResourceList, Resources } from '../../kubernetes/objects/pod-spec.js';
+import { isRecord } from '../../kubernetes/objects/shape.js';
+import type { Settings } from '../operator/operators.js';
+import type { PlannedVariable, PodGroup } from '../plan.js';
+import type { Planning, ResolvedComponent } from '../planning.js';
+import { envOf, overrideResources, type Variant } from './variants.js';
+
+export const EXTRA_ENV_PATH = ['metadata', 'annotations', EXTRA_ENV_ANNOTATION];
+
+const ZERO = { limits: { cpu: '0', memory: '0' } };
+
+/** For cpu and for memory, a container with neither a request nor a limit gets the default. */
+function withDefaults(container: Container, defaults: Resources): Container {
+  const given = container.resources;
+  const requests: ResourceList = { ...given?.requests };
+  const limits: ResourceList = { ...given?.limits };
+  for (const name of ['cpu', 'memory']) {
+    if (name in requests || name in limits) continue;
+    const [request, limit] = [defaults.requests?.[name], defaults.limits?.[name]];
+    if (request !== undefined) requests[name] = request;
+    if (limit !== undefined) limits[name] = limit;
+  }
+  return { ...container, resources: { requests, limits } };
+}
+
+function sidecarDefaults({ defaultResources }: Settings): Resources {
+  if (!defaultResources) return ZERO;
+  const { zero, requests, limits } = defaultResources;
+  const zeroed = Object.entries(zero ? ZERO.limits : {}).filter(([name]) => requests?.[name] === undefined);
+  return { requests, limits: { ...Object.fromEntries(zeroed), ...limits } };
+}
+
+export function engineResources(comp: ResolvedComponent, { shards, template }: Variant): Resources | undefined {
+  if (comp.spec.classDefRef?.class) return undefined;
+  const given = shards.spec.resources;
+  const base = given?.requests || given?.limits ? given : comp.definition?.spec.runtime.containers[0]?.resources;
+  return overrideResources(base, template?.value.resources) ?? {};
+}
+
+function usesHostNetwork({ cluster, release }: Planning, { definition, name, spec }: ResolvedComponent): boolean {
+  const inRuntime = definition?.spec.runtime.hostNetwork ?? false;
+  if (inRuntime || !likely(release, 'allocatesHostPorts') || !definition?.spec.hostNetwork) return inRuntime;
+  return (
+    spec.network?.hostNetwork || commaSeparated(cluster.metadata.annotations?.[HOST_NETWORK_ANNOTATION]).includes(name)
+  );
+}
+
+function withHostPorts(container: Container, { spec }: ResolvedComponent): Container {
+  const fixed = spec.network?.hostPorts;
+  if (!fixed?.length) return container;
+  const ports = container.ports?.map((port) => ({
+    ...port,
+    hostPort: fixed.find(({ name }) => name === port.name)?.port ?? port.hostPort,
+  }));
+  return { ...container, ports };
+}
+
+export function podContainers(
+  planning: Planning,
+  comp: ResolvedComponent,
+  resources: Resources | undefined,
+): Pick<PodSpec, 'containers' | 'initContainers' | 'hostNetwork'> & Pick<PodGroup, 'sharesHostPorts'> {
+  const { definition, spec } = comp;
+  const runtime = definition?.spec.runtime;
+  const engine = runtime?.containers[0] ?? { name: comp.name };
+  const exporter = spec.disableExporter ? definition?.spec.exporter?.containerName : undefined;
+  const defaults = sidecarDefaults(planning.settings);
+  const sidecars = (runtime?.containers.slice(1) ?? []).map((each) => withDefaults(each, defaults));
+  const initContainers = runtime?.initContainers?.map((each) => withDefaults(each, defaults));
+  const containers = [
+    withDefaults({ ...engine, resources }, ZERO),
+    ...sidecars.filter(({ name }) => name !== exporter),
+  ];
+  const hostNetwork = usesHostNetwork(planning, comp);
+  const allocated =
+    hostNetwork && likely(planning.release, 'allocatesHostPorts')
+      ? definition?.spec.hostNetwork?.containerPorts
+      : undefined;
+  if (!allocated) {
+    return {
+      containers: containers.map((each) => withHostPorts(each, comp)),
+      initContainers,
+      hostNetwork,
+      sharesHostPorts: false,
+    };
+  }
+  // The operator renumbers the listed ports, so only the others can clash with other pods.
+  const renumbered = (each: Container) => {
+    const listed = allocated.flatMap(({ container, ports = [] }) => (container === each.name ? ports : []));
+    return { ...each, ports: each.ports?.filter(({ name = '' }) => !listed.includes(name)) };
+  };
+  return {
+    containers: containers.map(renumbered),
+    initContainers: initContainers?.map(renumbered),
+    hostNetwork,
+    sharesHostPorts: true,
+  };
+}
+
+/** The variables in the extra-env annotation; undefined if it is not a JSON object of strings. */
+export function extraEnv({ metadata }: Cluster): Record<string, string> | undefined {
+  const written = metadata.annotations?.[EXTRA_ENV_ANNOTATION];
+  if (written === undefined) return {};
+  try {
+    const values: unknown = JSON.parse(written) ?? {};
+    if (!isRecord(values)) return undefined;
+    const entries = Object.entries(values).map(([name, value]) => [name, value ?? '']);
+    return entries.every(([, value]) => typeof value === 'string')
+      ? (Object.fromEntries(entries) as Record<string, string>)
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const literal = ({ value = '', valueFrom }: EnvVar) => (valueFrom || value.includes('$(') ? undefined : value);
+
+/** Weakest first: the annotation, the definition, the component, the instance template. */
+export function engineEnv({ cluster, release }: Planning, comp: ResolvedComponent, variant: Variant): PodGroup['env'] {
+  const env = new Map<string, PlannedVariable>();
+  for (const [name, value] of Object.entries((likely(release, 'readsExtraEnv') && extraEnv(cluster)) || {})) {
+    if (name && value) env.set(name, { name, value: literal({ name, value }), path: EXTRA_ENV_PATH });
+  }
+  for (const variable of comp.definition?.spec.runtime.containers[0]?.env ?? [])
+    env.set(variable.name, { name: variable.name, value: literal(variable) });
+  for (const { value: variable, path } of envOf(variant))
+    env.set(variable.name, { name: variable.name, value: literal(variable), path: at(path, 'value') });
+  return [...env.values()];
+}

@@ -1,0 +1,89 @@
+import { MULTI_CLUSTER_ANNOTATION } from '../../kubeblocks/api/labels.js';
+import { quoted } from '../../util/phrases.js';
+import type { PodGroup } from '../plan.js';
+import type { Planning, ResolvedComponent } from '../planning.js';
+import { planClaims } from './claims.js';
+import { engineEnv, engineResources, podContainers } from './pod-containers.js';
+import { podLabels } from './pod-labels.js';
+import { planPods } from './pod-names.js';
+import { podScheduling } from './pod-scheduling.js';
+import { shardsOf, variantsOf, type Variant } from './variants.js';
+
+function titleOf(comp: ResolvedComponent, { shards, template }: Variant): string {
+  return [
+    template && `instance template ${quoted(template.value.name)}`,
+    shards.templateName && `shard template ${quoted(shards.templateName)}`,
+    quoted(comp.name),
+  ]
+    .filter(Boolean)
+    .join(' of ');
+}
+
+function doubtAbout(
+  { cluster, release, exists }: Planning,
+  comp: ResolvedComponent,
+  { shards }: Variant,
+  releaseSpecific?: boolean,
+) {
+  if (cluster.metadata.annotations?.[MULTI_CLUSTER_ANNOTATION]) return 'its pods may run in other Kubernetes clusters';
+  if (comp.spec.classDefRef?.class) return 'its size comes from a class, which kbguard does not read';
+  if (releaseSpecific && release.standing !== 'verified')
+    return 'KubeBlocks releases treat its constraints differently, and this one is not certain';
+  const unmatched =
+    comp.sharding?.spec.shardTemplates?.length || (shards.spec.flatInstanceOrdinal && shards.spec.instances?.length);
+  return exists && unmatched ? 'kbguard cannot tell which of its running pods belong to which template' : undefined;
+}
+
+function planGroup(planning: Planning, comp: ResolvedComponent, variant: Variant, earlier: number): PodGroup {
+  const { shards, template, replicas } = variant;
+  const runtime = comp.definition?.spec.runtime;
+  const resources = engineResources(comp, variant);
+  const { sharesHostPorts, ...containers } = podContainers(planning, comp, resources);
+  const { fields, paths, legacyAffinity, releaseSpecific } = podScheduling(planning, comp, variant);
+  return {
+    id: [shards.templateName, template?.value.name].filter(Boolean).join('/'),
+    title: titleOf(comp, variant),
+    workloads: shards.workloads,
+    replicas: replicas.value,
+    template: template?.value,
+    pods: planPods(planning, variant, earlier),
+    labels: podLabels(planning, comp, variant),
+    pod: {
+      ...fields,
+      ...containers,
+      volumes: [...(runtime?.volumes ?? []), ...(shards.spec.volumes ?? []), ...(template?.value.volumes ?? [])],
+      runtimeClassName: planning.cluster.spec.runtimeClassName || runtime?.runtimeClassName,
+      priorityClassName: runtime?.priorityClassName,
+      activeDeadlineSeconds: runtime?.activeDeadlineSeconds,
+      resources: runtime?.resources,
+    },
+    sharesHostPorts,
+    resources,
+    env: engineEnv(planning, comp, variant),
+    claims: planClaims(planning, comp, variant),
+    doubt: doubtAbout(planning, comp, variant, releaseSpecific),
+    paths: {
+      ...paths,
+      replicas: replicas.path,
+      shards: shards.shardsPath,
+      template: template?.path,
+      resources: comp.shortcut ? ['spec', 'resources'] : shards.pathOf('resources'),
+      volumes: shards.pathOf('volumes'),
+      claims: comp.shortcut ? ['spec', 'storage'] : shards.pathOf('volumeClaimTemplates'),
+    },
+    legacyAffinity,
+    shortcut: Boolean(comp.shortcut),
+  };
+}
+
+export function planGroups(planning: Planning, comp: ResolvedComponent): PodGroup[] {
+  const groups: PodGroup[] = [];
+  for (const shards of shardsOf(planning, comp)) {
+    let earlier = 0;
+    for (const variant of shards.workloads.length > 0 ? variantsOf(shards) : []) {
+      if (variant.replicas.value > 0) groups.push(planGroup(planning, comp, variant, earlier));
+      earlier += variant.replicas.value;
+    }
+  }
+  return groups;
+}

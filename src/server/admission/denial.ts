@@ -1,0 +1,29 @@
+import type { JudgedFinding } from '../../judge/verdict.js';
+import { counted } from '../../util/phrases.js';
+import type { Decision } from './decide.js';
+import { oneLine, subjectOf } from './lines.js';
+
+/** Far more than a real manifest has. It keeps the reply to an absurd one small. */
+const MOST_PROBLEMS = 1000;
+
+function describe({ path, message, rule, fix }: JudgedFinding): string {
+  return `  ${oneLine(path ? `${path}: ${message}` : message)} [${rule}]\n    Fix: ${oneLine(fix)}`;
+}
+
+/** Everything is in this one text, as kubectl shows nothing else of a 403. */
+export function denialOf(decision: Decision): string {
+  const problems = decision.findings.filter(({ action }) => action === 'deny');
+  const [rule, ...otherRules] = new Set(problems.map((problem) => problem.rule));
+  const lines = [
+    `${subjectOf(decision)} has ${counted(problems.length, 'problem')}:`,
+    ...problems.slice(0, MOST_PROBLEMS).map(describe),
+  ];
+  if (problems.length > MOST_PROBLEMS) lines.push(`  ... and ${problems.length - MOST_PROBLEMS} more.`);
+  lines.push(
+    otherRules.length === 0
+      ? `  More, and how to waive it: kbguard explain ${rule}`
+      : `  More, and how to waive them: kbguard explain ${rule} (likewise for the other rules)`,
+  );
+  if (decision.contact) lines.push(`  Contact: ${oneLine(decision.contact)}`);
+  return lines.join('\n');
+}

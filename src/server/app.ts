@@ -1,0 +1,107 @@
+import Fastify, { type FastifyError, type FastifyInstance } from 'fastify';
+import type { Logger } from 'pino';
+import { requestOf } from './admission/admission-review.js';
+import { timeBudget } from './admission/deadline.js';
+import { decide, type JudgeInputs } from './admission/decide.js';
+import type { Metrics } from './metrics.js';
+import { logDecision, traceOf } from './admission/records.js';
+import { MAX_BODY_BYTES, parseBody } from './admission/request-body.js';
+import { replyTo } from './admission/response.js';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    arrivedAt: number;
+  }
+}
+
+/** What changes while the server runs. Each request reads it afresh. */
+export interface Status {
+  /** Absent until the cluster has been read. */
+  inputs?: JudgeInputs;
+  draining: boolean;
+}
+
+export interface AppOptions {
+  status: Status;
+  logger: Logger;
+  metrics: Metrics;
+}
+
+/** Above the 90 s for which the API server keeps a connection. It does not retry a review on one that we close. */
+const IDLE_TIMEOUT_MS = 120_000;
+
+const CAUSES: Record<string, string> = {
+  FST_ERR_CTP_BODY_TOO_LARGE: `the body is larger than ${MAX_BODY_BYTES / 1024 / 1024} MiB`,
+  FST_ERR_CTP_INVALID_MEDIA_TYPE: 'the Content-Type must be application/json',
+};
+
+/** The form in which Kubernetes' clients expect an error. */
+function failure(code: number, message: string) {
+  return { apiVersion: 'v1', kind: 'Status', status: 'Failure', code, message };
+}
+
+function addHealthRoutes(app: FastifyInstance, status: Status): void {
+  app.get('/healthz', () => 'ok\n');
+  app.get('/readyz', (_request, reply) => {
+    if (status.draining) return reply.code(503).send('shutting down\n');
+    return status.inputs ? 'ok\n' : reply.code(503).send('reading the cluster\n');
+  });
+}
+
+function addErrorReplies(app: FastifyInstance, logger: Logger): void {
+  app.setNotFoundHandler((_request, reply) => reply.code(404).send(failure(404, 'reviews go to POST /validate')));
+  app.setErrorHandler<FastifyError>((error, _request, reply) => {
+    const code = error.statusCode ?? 500;
+    const cause = code < 500 ? (CAUSES[error.code] ?? error.message) : 'kbguard had an internal error';
+    if (code < 500) logger.warn({ status: code, cause }, 'refused a request');
+    else logger.error({ error: traceOf(error) }, 'could not answer a request');
+    return reply.code(code).send(failure(code, cause));
+  });
+}
+
+/** The webhook. Without `tls` it is only of use to `inject()`. */
+export function buildApp({ status, logger, metrics }: AppOptions, tls?: { cert: string; key: string }) {
+  const app = Fastify({
+    // The API server may open a connection and leave it unused, so the wait for a first request is as long as any.
+    https: tls ? { ...tls, headersTimeout: IDLE_TIMEOUT_MS } : null,
+    keepAliveTimeout: IDLE_TIMEOUT_MS,
+    requestTimeout: IDLE_TIMEOUT_MS,
+    bodyLimit: MAX_BODY_BYTES,
+  });
+
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser<Buffer>('application/json', { parseAs: 'buffer' }, (_request, body, done) => {
+    done(null, body);
+  });
+  app.decorateRequest('arrivedAt', 0);
+  app.addHook('onRequest', (request, _reply, done) => {
+    request.arrivedAt = performance.now();
+    done();
+  });
+  app.addHook('onSend', (_request, reply, payload, done) => {
+    if (status.draining) reply.header('connection', 'close');
+    done(null, payload);
+  });
+  addErrorReplies(app, logger);
+  addHealthRoutes(app, status);
+
+  app.post<{ Body?: Buffer; Querystring: { timeout?: unknown } }>('/validate', ({ body, query, arrivedAt }, reply) => {
+    const request = requestOf(parseBody(body ?? Buffer.alloc(0)));
+    const deadline = arrivedAt + timeBudget(query.timeout);
+    const decision = decide(request, status.inputs, () => performance.now() >= deadline);
+    // The reply goes first, so that the API server does not wait for the bookkeeping.
+    reply.send(replyTo(request.uid, decision));
+    const durationMs = performance.now() - arrivedAt;
+    logDecision(logger, request, decision, durationMs);
+    metrics.countDecision(request, decision, durationMs);
+  });
+  return app;
+}
+
+/** Plain HTTP, for Prometheus and for probes. */
+export function buildMetricsApp({ status, metrics: { registry } }: AppOptions): FastifyInstance {
+  const app = Fastify();
+  addHealthRoutes(app, status);
+  app.get('/metrics', async (_request, reply) => reply.type(registry.contentType).send(await registry.metrics()));
+  return app;
+}

@@ -1,0 +1,115 @@
+// The two objects that self-managed certificates live in. Each write names the version that it read.
+import { InputError } from '../../util/errors.js';
+import type { Connection } from '../../kubernetes/client/connection.js';
+import type { Certificates } from './make-certificates.js';
+
+/** Another writer came first. */
+export class Conflict extends Error {}
+
+interface Marks {
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+}
+interface Versioned {
+  metadata: Marks & { resourceVersion: string };
+}
+interface Secret extends Versioned {
+  data?: Record<string, string>;
+}
+interface WebhookConfiguration extends Versioned {
+  webhooks?: { name: string; clientConfig: { caBundle?: string } }[];
+}
+
+const encode = (text: string) => Buffer.from(text).toString('base64');
+const decode = (base64 = '') => Buffer.from(base64, 'base64').toString();
+
+function objectAt<T extends Versioned>(connection: Connection, path: string, title: string) {
+  function check(verb: string, { status, body }: { status: number; body: unknown }): void {
+    if (status === 200 || status === 201) return;
+    const reason = (body as { message?: string } | undefined)?.message ?? `HTTP status ${status}`;
+    throw new (status === 409 ? Conflict : InputError)(`cannot ${verb} ${title}: ${reason}`);
+  }
+  return {
+    async read(): Promise<T | undefined> {
+      const reply = await connection.request('GET', path);
+      if (reply.status === 404) return undefined;
+      check('read', reply);
+      return reply.body as T;
+    },
+    /** By server-side apply, since RBAC cannot limit a POST to one name. */
+    async create(object: object): Promise<void> {
+      const type = 'application/apply-patch+yaml';
+      check('create', await connection.request('PATCH', `${path}?fieldManager=kbguard`, object, type));
+    },
+    async patch({ metadata: { resourceVersion } }: T, change: object): Promise<void> {
+      const body = { metadata: { resourceVersion }, ...change };
+      const type = 'application/strategic-merge-patch+json';
+      check('update', await connection.request('PATCH', `${path}?fieldManager=kbguard`, body, type));
+    },
+  };
+}
+
+export interface SecretView {
+  stored: Certificates;
+  write(certificates: Certificates): Promise<void>;
+}
+
+function secretAt(connection: Connection, namespace: string, name: string) {
+  const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/secrets/${encodeURIComponent(name)}`;
+  return objectAt<Secret>(connection, path, `the Secret ${namespace}/${name}`);
+}
+
+/** An empty one. If another replica has made and filled it meanwhile, its data stays. */
+export function createSecret(connection: Connection, namespace: string, name: string, owner: Marks): Promise<void> {
+  return secretAt(connection, namespace, name).create({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name, ...owner },
+  });
+}
+
+export async function readSecret(
+  connection: Connection,
+  namespace: string,
+  name: string,
+): Promise<SecretView | undefined> {
+  const api = secretAt(connection, namespace, name);
+  const secret = await api.read();
+  if (!secret) return undefined;
+  const field = (key: string) => decode(secret.data?.[key]);
+  return {
+    stored: { ca: field('ca.crt'), caKey: field('ca.key'), cert: field('tls.crt'), key: field('tls.key') },
+    write: ({ ca, caKey, cert, key }) =>
+      api.patch(secret, {
+        data: { 'ca.crt': encode(ca), 'ca.key': encode(caKey), 'tls.crt': encode(cert), 'tls.key': encode(key) },
+      }),
+  };
+}
+
+export interface RegistrationView {
+  /** One for each webhook. */
+  caBundles: string[];
+  /** The marks by which Helm knows the objects of a release. */
+  owner: Marks;
+  write(caBundle: string): Promise<void>;
+}
+
+const OWNER_KEYS = ['app.kubernetes.io/managed-by', 'meta.helm.sh/release-name', 'meta.helm.sh/release-namespace'];
+const ownerMarks = (marks: Record<string, string> = {}) =>
+  Object.fromEntries(Object.entries(marks).filter(([key]) => OWNER_KEYS.includes(key)));
+
+export async function readRegistration(connection: Connection, name: string): Promise<RegistrationView | undefined> {
+  const path = `/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/${encodeURIComponent(name)}`;
+  const api = objectAt<WebhookConfiguration>(connection, path, `the ValidatingWebhookConfiguration ${name}`);
+  const configuration = await api.read();
+  if (!configuration) return undefined;
+  const { metadata, webhooks = [] } = configuration;
+  return {
+    owner: { labels: ownerMarks(metadata.labels), annotations: ownerMarks(metadata.annotations) },
+    caBundles: webhooks.map(({ clientConfig }) => decode(clientConfig.caBundle)),
+    write: (caBundle) =>
+      api.patch(configuration, {
+        webhooks: webhooks.map((webhook) => ({ name: webhook.name, clientConfig: { caBundle: encode(caBundle) } })),
+      }),
+  };
+}

@@ -1,0 +1,36 @@
+import { readFile } from 'node:fs/promises';
+import { InputError, messageOf } from '../../util/errors.js';
+import { POLL_MS, pollingSource, type CertificateLogger, type CertificateSource } from './certificate-source.js';
+import { expiryOf, faultOf, type KeyPair } from './key-pair.js';
+
+interface FileOptions {
+  certPath: string;
+  keyPath: string;
+  logger: CertificateLogger;
+  pollMs?: number;
+}
+
+async function readPem(path: string): Promise<string> {
+  try {
+    return await readFile(path, 'utf8');
+  } catch (error) {
+    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    throw new InputError(missing ? 'no such file; `kbguard certs` makes a certificate' : messageOf(error), path);
+  }
+}
+
+async function readPair(paths: Record<keyof KeyPair, string>): Promise<KeyPair> {
+  const pair = { cert: await readPem(paths.cert), key: await readPem(paths.key) };
+  const fault = faultOf(pair);
+  if (fault) throw new InputError(fault.problem, paths[fault.part]);
+  const expiry = expiryOf(pair.cert);
+  if (expiry.getTime() < Date.now()) throw new InputError(`expired at ${expiry.toISOString()}`, paths.cert);
+  return pair;
+}
+
+/** Serves a pair of files. They are polled, since file events miss the symlink swap that updates a mounted Secret. */
+export async function fileCertificate(options: FileOptions): Promise<CertificateSource> {
+  const { certPath, keyPath, logger, pollMs = POLL_MS } = options;
+  const next = () => readPair({ cert: certPath, key: keyPath });
+  return pollingSource({ first: await next(), next, pollMs, logger });
+}

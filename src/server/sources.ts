@@ -1,0 +1,59 @@
+// Where the server's state and certificate come from. What only one choice needs is loaded only for that choice.
+import type { Logger } from 'pino';
+import type { CertificateSource } from './certificates/certificate-source.js';
+import type { Config } from '../config/config.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import type { Connection } from '../kubernetes/client/connection.js';
+import type { Watch } from './metrics.js';
+
+export interface StateSource {
+  state: ClusterState;
+  ready: Promise<void>;
+  /** Absent for files. */
+  watches?: () => Watch[];
+  stop(): void;
+}
+
+export interface Sources {
+  openState(config: Config): Promise<StateSource>;
+  openCertificate(): Promise<CertificateSource>;
+}
+
+export type CertificateChoice =
+  | { certPath: string; keyPath: string }
+  | { namespace: string; secret: string; service: string; webhookConfiguration: string };
+
+export interface SourceOptions {
+  /** Files in place of a live cluster. */
+  state?: string[];
+  kubeconfig?: string;
+  context?: string;
+  certificate: CertificateChoice;
+}
+
+export function sourcesOf({ state, kubeconfig, context, certificate }: SourceOptions, logger: Logger): Sources {
+  let connection: Promise<Connection> | undefined;
+  const connected = () =>
+    (connection ??= import('../kubernetes/client/connection.js').then(({ connect }) =>
+      connect({ kubeconfig, context }),
+    ));
+
+  return {
+    async openState(config) {
+      if (state) {
+        const { loadState } = await import('../state/files/state-files.js');
+        return { state: await loadState(state), ready: Promise.resolve(), stop() {} };
+      }
+      const { watchState } = await import('../state/live/watch-state.js');
+      return watchState(await connected(), { operatorNamespaces: config.operator.namespaces, logger });
+    },
+    async openCertificate() {
+      if ('certPath' in certificate) {
+        const { fileCertificate } = await import('./certificates/file-certificate.js');
+        return fileCertificate({ ...certificate, logger });
+      }
+      const { managedCertificate } = await import('./certificates/managed-certificate.js');
+      return managedCertificate({ ...certificate, connection: await connected(), logger });
+    },
+  };
+}

@@ -1,0 +1,71 @@
+// Env values may be passwords, so a snapshot holds a hash in place of each one that no rule reads.
+import { createHash } from 'node:crypto';
+import { EXTRA_ENV_ANNOTATION } from '../../kubeblocks/api/labels.js';
+import { isRecord } from '../../kubernetes/objects/shape.js';
+import { parseJson } from '../../util/json.js';
+import { replaceSecretProperties } from '../../util/jvm-properties.js';
+
+const HASH_DIGITS = 16;
+const BUILT_IN_REFERENCE = /\$\(KB_[A-Z0-9_]+\)/g;
+
+/** It takes no random salt, as snapshots must be repeatable. The name keeps one password under two names from showing as one. */
+function hashOf(name: string, value: string): string {
+  const digest = createHash('sha256').update(`${name}=${value}`).digest('hex');
+  return `sha256:${digest.slice(0, HASH_DIGITS)}`;
+}
+
+function withoutSecretProperties(options: string): string {
+  return replaceSecretProperties(options, (property) => hashOf('property', property));
+}
+
+type Conceal = (name: string, value: string) => string;
+
+function concealLists(value: unknown, conceal: Conceal): unknown {
+  if (Array.isArray(value)) return value.map((entry) => concealLists(entry, conceal));
+  if (!isRecord(value)) return value;
+  const concealEntry = (entry: { name: string; value?: string }) =>
+    entry.value ? { ...entry, value: conceal(entry.name, entry.value) } : entry;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, field]) => [
+      key,
+      key === 'env' && Array.isArray(field) ? field.map(concealEntry) : concealLists(field, conceal),
+    ]),
+  );
+}
+
+/** The operator stalls on anything but a JSON map of strings, so what is invalid stays invalid. */
+function concealExtraEnv(annotation: string, conceal: Conceal): string {
+  const variables = parseJson(annotation);
+  if (variables === null || annotation.trim() === '') return annotation;
+  if (!isRecord(variables)) {
+    const hash = hashOf(EXTRA_ENV_ANNOTATION, annotation);
+    return variables === undefined ? hash : JSON.stringify([hash]);
+  }
+  const entries = Object.entries(variables).map(([name, value]) => {
+    if (value === null || value === '') return [name, value];
+    return [name, typeof value === 'string' ? conceal(name, value) : [hashOf(name, JSON.stringify(value))]];
+  });
+  return JSON.stringify(Object.fromEntries(entries));
+}
+
+/** A copy of a Cluster with every env value hashed, apart from empty ones and those of the variables in `kept`. */
+export function concealCluster<T extends { metadata: { annotations?: Record<string, string> } }>(
+  cluster: T,
+  kept: ReadonlySet<string>,
+): T {
+  const conceal: Conceal = (name, value) => (kept.has(name) ? withoutSecretProperties(value) : hashOf(name, value));
+  const copy = concealLists(cluster, conceal) as T;
+  const { annotations } = copy.metadata;
+  const extraEnv = annotations?.[EXTRA_ENV_ANNOTATION];
+  if (extraEnv) annotations[EXTRA_ENV_ANNOTATION] = concealExtraEnv(extraEnv, conceal);
+  return copy;
+}
+
+/** The same for a definition. A value's references to the operator's own variables follow its hash. */
+export function concealDefinition<T>(definition: T, kept: ReadonlySet<string>): T {
+  const conceal: Conceal = (name, value) =>
+    kept.has(name)
+      ? withoutSecretProperties(value)
+      : [hashOf(name, value), ...new Set(value.match(BUILT_IN_REFERENCE))].join(' ');
+  return concealLists(definition, conceal) as T;
+}

@@ -1,0 +1,141 @@
+import { X509Certificate } from 'node:crypto';
+import t from 'tap';
+import { certificatesIn } from '#src/server/certificates/key-pair.js';
+import { managedCertificate } from '#src/server/certificates/managed-certificate.js';
+import { connect } from '#src/kubernetes/client/connection.js';
+import { CONTROL_PLANE, startControlPlane } from '../../support/control-plane.js';
+import { eventually } from '../../support/processes.js';
+import { needing } from '../../support/programs.js';
+
+const DAY = 24 * 3600_000;
+const SECRETS = '/api/v1/namespaces/default/secrets';
+const REGISTRATIONS = '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations';
+const decode = (base64 = '') => Buffer.from(base64, 'base64').toString();
+const trusts = (bundle, { cert }) =>
+  certificatesIn(bundle).some(({ publicKey }) => new X509Certificate(cert).verify(publicKey));
+
+/** An empty Secret, a webhook that matches nothing, and a way to start replicas for them on a clock of our own. */
+async function setUp(t, { call, kubeconfig }, name) {
+  const clientConfig = { service: { namespace: 'default', name } };
+  const webhooks = [{ name: 'a.kbguard.io', clientConfig, sideEffects: 'None', admissionReviewVersions: ['v1'] }];
+  const world = {
+    days: 0,
+    replicas: [],
+    warnings: [],
+    secretPath: `${SECRETS}/${name}`,
+    registrationPath: `${REGISTRATIONS}/${name}`,
+    register: () => call('POST', REGISTRATIONS, { metadata: { name }, webhooks }),
+    wipeCaBundle: () => call('PATCH', world.registrationPath, { webhooks }),
+    caBundle: async () => decode((await call('GET', world.registrationPath)).body.webhooks[0].clientConfig.caBundle),
+    async startReplica(options) {
+      const replica = await managedCertificate({
+        connection: await connect({ kubeconfig }),
+        namespace: 'default',
+        secret: name,
+        service: name,
+        webhookConfiguration: name,
+        logger: { info() {}, warn: ({ problem }, message) => world.warnings.push(problem ?? message) },
+        pollMs: 100,
+        now: () => Date.now() + world.days * DAY,
+        ...options,
+      });
+      world.replicas.push(replica);
+      return replica;
+    },
+    /** Waits until all serve the Secret's certificate, checking on the way that each stays trusted. */
+    async expectRenewal(change) {
+      const before = world.replicas[0].current();
+      let untrusted = 0;
+      await change();
+      await eventually('a new certificate', async () => {
+        const served = world.replicas.map((replica) => replica.current());
+        const caBundle = await world.caBundle();
+        untrusted += served.filter((pair) => !trusts(caBundle, pair)).length;
+        const stored = decode((await call('GET', world.secretPath)).body.data?.['tls.crt']);
+        return stored !== before.cert && served.every(({ cert }) => cert === stored);
+      });
+      return untrusted;
+    },
+  };
+  t.teardown(() => world.replicas.forEach((replica) => replica.stop()));
+  await Promise.all([call('POST', SECRETS, { metadata: { name } }), world.register()]);
+  return world;
+}
+
+t.test('self-managed certificates', await needing(CONTROL_PLANE), async (t) => {
+  const plane = await startControlPlane();
+  t.teardown(plane.stop);
+
+  await t.test('replicas that start together end with one CA and certificate', async (t) => {
+    const { startReplica, caBundle } = await setUp(t, plane, 'together');
+    const replicas = await Promise.all(Array.from({ length: 4 }, () => startReplica()));
+    t.equal(new Set(replicas.map((replica) => replica.current().cert)).size, 1);
+    t.equal(certificatesIn(await caBundle()).length, 1);
+    t.ok(trusts(await caBundle(), replicas[0].current()));
+    t.ok(new X509Certificate(replicas[0].current().cert).checkHost('together.default.svc'));
+  });
+
+  await t.test('every replica stays trusted', async (t) => {
+    const world = await setUp(t, plane, 'renewal');
+    await Promise.all([world.startReplica(), world.startReplica()]);
+    const authorities = async () => certificatesIn(await world.caBundle()).length;
+    const setData = (data) => plane.call('PATCH', world.secretPath, { data });
+
+    t.equal(await world.expectRenewal(() => (world.days = 250)), 0, 'while the certificate is renewed');
+    t.equal(await authorities(), 1);
+    t.equal(await world.expectRenewal(() => (world.days = 2500)), 0, 'while the CA is renewed');
+    t.equal(await authorities(), 2);
+    world.days += 1;
+    await eventually('the old CA to go', async () => (await authorities()) === 1);
+
+    const junk = Buffer.from('junk').toString('base64');
+    t.equal(await world.expectRenewal(() => setData({ 'tls.key': junk })), 0, 'while a damaged key is replaced');
+    t.equal(await world.expectRenewal(() => setData(null)), 0, 'while a wiped Secret is filled');
+    t.equal(await world.expectRenewal(() => plane.call('DELETE', world.secretPath)), 0, 'and a deleted one made again');
+  });
+
+  await t.test('a replica that finds the Secret wiped leaves the running ones trusted', async (t) => {
+    const world = await setUp(t, plane, 'newcomer');
+    const unaware = await world.startReplica({ pollMs: DAY });
+    await plane.call('PATCH', world.secretPath, { data: null });
+    const newcomer = await world.startReplica();
+    t.not(newcomer.current().cert, unaware.current().cert);
+    for (const replica of [unaware, newcomer]) t.ok(trusts(await world.caBundle(), replica.current()));
+  });
+
+  await t.test('caBundle is put right', async (t) => {
+    const world = await setUp(t, plane, 'bundle');
+    await plane.call('DELETE', world.registrationPath);
+    const replica = await world.startReplica();
+    t.same(world.warnings, ['the webhook is not registered']);
+    const expectTrust = (when) =>
+      t.resolves(
+        eventually('caBundle', async () => trusts(await world.caBundle(), replica.current())),
+        when,
+      );
+
+    await world.register();
+    await expectTrust('when the webhook is registered late');
+    await world.wipeCaBundle();
+    await expectTrust('after it is wiped');
+  });
+
+  await t.test('a deleted Secret comes back only while the webhook is registered', async (t) => {
+    const { startReplica, caBundle, secretPath, registrationPath } = await setUp(t, plane, 'deleted');
+    await plane.call('DELETE', secretPath);
+    const replica = await startReplica();
+    t.ok(trusts(await caBundle(), replica.current()), 'a replica starts without it');
+    replica.stop();
+
+    await plane.call('DELETE', registrationPath);
+    await plane.call('DELETE', secretPath);
+    await t.rejects(startReplica({ pollMs: 1 }), /Secret default\/deleted does not exist/);
+    t.equal((await plane.call('GET', secretPath)).status, 404);
+  });
+
+  await t.test('a start without permission says so', async (t) => {
+    const { startReplica } = await setUp(t, plane, 'refused');
+    const connection = await connect({ kubeconfig: plane.kubeconfigFor('nobody') });
+    await t.rejects(startReplica({ connection, pollMs: 1 }), /cannot read the ValidatingWebhookConf.*forbidden/);
+  });
+});
