@@ -4,6 +4,7 @@ import type { Plan } from '../plan/plan.js';
 import { ClusterState } from '../state/cluster-state.js';
 import type { Scope } from '../state/coverage.js';
 import type { Kind } from '../state/kinds.js';
+import { Budget } from '../util/budget.js';
 import { memo } from '../util/memo.js';
 
 /** What happens to the Cluster. An OpsRequest is an update; `audit` judges a stored Cluster as it stands. */
@@ -20,6 +21,8 @@ export interface Facts {
   state: ClusterState;
   config: Config;
   analyses: Analyses;
+  /** For the whole review. Charge it for any work that is not linear in the manifest. */
+  budget: Budget;
 }
 
 /** How the running rule learns what the state can prove, and says what it left unchecked. */
@@ -30,6 +33,8 @@ export interface Evidence {
   trusts(...kinds: Kind[]): boolean;
   /** Notes that the rule, or a part of it, could not be checked. */
   skip(reason: string): void;
+  /** As `skip`, for work that ran out of steps. That also shows in the webhook's warnings, log and metrics. */
+  giveUp(reason: string): void;
 }
 
 /** Computes once for each plan of a review. Call `needs` in each rule, not in here. */

@@ -5,7 +5,7 @@ import { describeFix, settingOf } from '../rules/fix.js';
 import type { Finding, RuleId } from '../rules/rule.js';
 import { weakest } from './actions.js';
 import type { JudgedFinding } from './verdict.js';
-import { waiverOf, type Waivable } from './waivers.js';
+import { annotationMayWaive, waiverOf, type Waivable } from './waivers.js';
 
 export interface Case {
   rule: RuleId;
@@ -33,8 +33,9 @@ function inWords(rule: RuleId, { path, message, fix, doubt }: Finding): Omit<Jud
 
 export function enforce({ rule, configured, finding, excuse }: Case, target: Waivable, config: Config): JudgedFinding {
   const { message, doubt } = finding;
-  const judged = inWords(rule, finding);
-  const waiver = waiverOf(rule, target, config);
+  const waivable = !finding.unwaivable && annotationMayWaive(rule, config);
+  const judged = { ...inWords(rule, finding), ...(!waivable && { unwaivable: true }) };
+  const waiver = waiverOf(rule, finding.unwaivable ? { ...target, annotations: [] } : target, config, waivable);
   if (waiver && 'granted' in waiver) return { ...judged, action: 'audit', waived: { reason: waiver.granted } };
   const action = doubt || excuse ? weakest(configured, 'warn') : configured;
   const notes = [excuse && !doubt && configured === 'deny' && `Not denied, because ${excuse}.`, waiver?.refused];

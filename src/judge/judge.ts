@@ -1,55 +1,35 @@
 // The one judge behind the webhook and the CLI: review in, verdict out.
 import type { Config } from '../config/config.js';
 import { variablesRead } from '../config/engines.js';
-import type { Cluster } from '../kubeblocks/api/cluster.js';
-import { formatPath } from '../kubernetes/objects/field-path.js';
 import { isRecord } from '../kubernetes/objects/shape.js';
 import { isStart, samePlan } from '../plan/changes.js';
 import { isOperatorUser } from '../plan/operator/operators.js';
-import { ownerOf } from '../plan/operator/owner.js';
-import { planCluster } from '../plan/planner.js';
 import type { AnyRule, ObjectFacts } from '../rules/rule.js';
 import type { ClusterState } from '../state/cluster-state.js';
+import { Budget } from '../util/budget.js';
 import { derivedFrom } from '../util/memo.js';
 import { rulesInForce } from './actions.js';
 import { enforce } from './enforce.js';
+import { factsOf, STEPS_PER_REVIEW } from './facts.js';
 import { agesOf, type Age } from './old-against-new.js';
 import { opsSubject } from './ops-subject.js';
 import { restate } from './restate.js';
-import { runRules, type RuleResults } from './run-rules.js';
+import { runRules, type Reported, type RuleResults } from './run-rules.js';
 import { clusterSubject, type Subject } from './subject.js';
 import type { Review, Verdict } from './verdict.js';
 
 type Result = Pick<Verdict, 'findings' | 'skipped' | 'passedOver'>;
 
+/** The search for a placement may use up a review's steps and time, so every other rule has its say before it. */
+function tiersOf(rules: AnyRule[]): AnyRule[][] {
+  const searches = ({ id }: AnyRule) => id.startsWith('scheduling/');
+  return [rules.filter((rule) => !searches(rule)), rules.filter(searches)];
+}
+
 const settingsOf = derivedFrom((config: Config) => {
   const actions = rulesInForce(config);
-  return { actions, rules: [...actions.keys()], variables: variablesRead(config.engines) };
+  return { actions, tiers: tiersOf([...actions.keys()]), variables: variablesRead(config.engines) };
 });
-
-function factsOf(subject: Subject, review: Review, state: ClusterState, config: Config): ObjectFacts {
-  const { kind, apiVersion, namespace, cluster, stored, problems, kbcliVersion, request } = subject;
-  const { audit, kubeblocksVersion, schemaProblems = [] } = review;
-  const planOf = (each?: Cluster) =>
-    each && planCluster(each, state, config, { exists: Boolean(stored ?? audit), kubeblocksVersion });
-  const plan = planOf(cluster);
-  const explained = new Set(schemaProblems.map(({ path }) => formatPath(path)));
-  return {
-    kind,
-    apiVersion,
-    namespace,
-    owner: plan?.owner ?? ownerOf(undefined, state, config, kubeblocksVersion),
-    plan,
-    previous: audit ? plan : planOf(stored),
-    operation: audit ? 'audit' : stored || request ? 'update' : 'create',
-    state,
-    config,
-    analyses: new Map(),
-    kbcliVersion,
-    request,
-    schemaProblems: [...schemaProblems, ...problems.filter(({ path }) => !explained.has(formatPath(path)))],
-  };
-}
 
 /** Runs the rules that can say something. Without a sound plan, the rest are noted as skipped. */
 function run(
@@ -75,27 +55,47 @@ const EXCUSES: Record<Age, string | undefined> = {
   unknown: 'the stored Cluster could not be judged',
 };
 
-function judgeSubject(subject: Subject, review: Review, state: ClusterState, config: Config): Result {
-  const { rules, actions, variables } = settingsOf(config);
-  const facts = factsOf(subject, review, state, config);
+interface Aged extends Reported {
+  age: Age;
+}
+
+/** Runs some rules, and for an update asks of each finding whether the stored Cluster has it too. */
+function runAndCompare(
+  rules: AnyRule[],
+  subject: Subject,
+  facts: ObjectFacts,
+  passedOver: boolean,
+  { outOfTime }: Review,
+) {
+  const { reported, skipped } = run(rules, subject, facts, passedOver, outOfTime);
+  const previous = subject.stored && facts.previous;
+  if (!previous || reported.length === 0)
+    return { aged: reported.map((each): Aged => ({ age: 'new', ...each })), skipped };
+  const stored = subject.storedUnreadable ? undefined : { ...facts, plan: previous, owner: previous.owner };
+  const ages = agesOf(
+    reported,
+    rules.filter(({ reads }) => reads !== 'object'),
+    stored,
+    outOfTime,
+  );
+  return { aged: reported.map((each, i): Aged => ({ age: ages[i] ?? 'new', ...each })), skipped };
+}
+
+function judgeSubject(subject: Subject, review: Review, state: ClusterState, config: Config, budget: Budget): Result {
+  const { tiers, actions, variables } = settingsOf(config);
+  const facts = factsOf(subject, review, state, config, budget);
   const { plan } = facts;
   const previous = subject.stored && facts.previous;
   const isSame =
     !subject.passedOver && plan && previous && subject.problems.length === 0 && samePlan(plan, previous, variables);
   const passedOver = isSame ? 'nothing in the plan changes' : subject.passedOver;
-  const { reported, skipped } = run(rules, subject, facts, Boolean(passedOver), review.outOfTime);
-  if (reported.length === 0) return { findings: [], skipped, passedOver };
+  const results = tiers.map((rules) => runAndCompare(rules, subject, facts, Boolean(passedOver), review));
+  const skipped = results.flatMap((each) => each.skipped);
+  const aged = results.flatMap((each) => each.aged);
+  if (aged.length === 0) return { findings: [], skipped, passedOver };
+  const order = [...actions.keys()];
+  aged.sort((a, b) => order.indexOf(a.rule) - order.indexOf(b.rule));
 
-  const stored =
-    previous && !subject.storedUnreadable ? { ...facts, plan: previous, owner: previous.owner } : undefined;
-  const ages =
-    previous &&
-    agesOf(
-      reported,
-      rules.filter(({ reads }) => reads !== 'object'),
-      stored,
-      review.outOfTime,
-    );
   const warnOnly =
     passedOver ??
     subject.warnOnly ??
@@ -108,12 +108,12 @@ function judgeSubject(subject: Subject, review: Review, state: ClusterState, con
     user: review.user,
     annotations: [request?.ops.metadata.annotations, cluster?.metadata.annotations],
   };
-  const findings = reported.flatMap(({ rule, finding }, i) => {
-    const age = ages?.[i] ?? 'new';
+  const findings = aged.flatMap(({ rule, finding, age }) => {
     // An OpsRequest cannot mend the Cluster's old warnings, and has no field to point at for them.
     if (request && age === 'old' && (rule.action !== 'deny' || finding.doubt)) return [];
     const restated = request && rule.reads !== 'object' ? restate(finding, request.mappings) : finding;
-    const excuse = finding.refusedAnyway && age !== 'unknown' ? undefined : (warnOnly ?? EXCUSES[age]);
+    const indulgence = finding.unwaivable ? passedOver : warnOnly;
+    const excuse = finding.refusedAnyway && age !== 'unknown' ? undefined : (indulgence ?? EXCUSES[age]);
     return enforce(
       { rule: rule.id, configured: actions.get(rule) ?? 'audit', finding: restated, excuse },
       target,
@@ -130,10 +130,17 @@ export function judge(review: Review, state: ClusterState, config: Config): Verd
   const metadata = isRecord(object.metadata) ? object.metadata : {};
   const textOf = (value: unknown) => (typeof value === 'string' ? value : '');
   const kind = object.kind === 'OpsRequest' ? 'OpsRequest' : 'Cluster';
+  const budget = new Budget(STEPS_PER_REVIEW);
   const { findings, skipped, passedOver }: Result =
     review.user !== undefined && isOperatorUser(review.user, state, config)
       ? { findings: [], skipped: [], passedOver: 'the operator made this write' }
-      : judgeSubject(kind === 'Cluster' ? clusterSubject(review) : opsSubject(review, state), review, state, config);
+      : judgeSubject(
+          kind === 'Cluster' ? clusterSubject(review) : opsSubject(review, state),
+          review,
+          state,
+          config,
+          budget,
+        );
   return {
     kind,
     namespace: textOf(metadata.namespace) || review.namespace,
@@ -142,5 +149,6 @@ export function judge(review: Review, state: ClusterState, config: Config): Verd
     findings: findings.sort((a, b) => STRONGEST_FIRST[a.action] - STRONGEST_FIRST[b.action]),
     skipped,
     ...(passedOver && { passedOver }),
+    steps: budget.used,
   };
 }

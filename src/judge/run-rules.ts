@@ -2,6 +2,7 @@ import { answer, likely } from '../kubeblocks/releases/release.js';
 import type { AnyRule, Finding, ObjectContext, ObjectFacts, RuleContext } from '../rules/rule.js';
 import type { Knowledge, Scope } from '../state/coverage.js';
 import type { Kind } from '../state/kinds.js';
+import { OverBudget } from '../util/budget.js';
 import { messageOf } from '../util/errors.js';
 import type { Skipped } from './verdict.js';
 
@@ -48,21 +49,28 @@ export function runRules(rules: readonly AnyRule[], facts: ObjectFacts, outOfTim
   const reported: Reported[] = [];
   const skipped: Skipped[] = [];
   let running: AnyRule;
-  const skip = (reason: string, degraded = false, error?: unknown) => {
+  const skip = (reason: string, cause?: Skipped['cause'], error?: unknown) => {
     if (skipped.some((each) => each.rule === running.id && each.reason === reason)) return;
-    skipped.push({ rule: running.id, reason, degraded, ...(error !== undefined && { error }) });
+    skipped.push({
+      rule: running.id,
+      reason,
+      degraded: cause !== undefined,
+      cause,
+      ...(error !== undefined && { error }),
+    });
   };
   const context: ObjectContext = {
     skip: (reason) => skip(reason),
+    giveUp: (reason) => skip(reason, 'steps'),
     needs(kind, scope) {
       const knowledge = state.knowledge(kind, scope);
-      if (knowledge !== 'known') skip(whyNot(kind, knowledge, scope), knowledge !== 'unknown');
+      if (knowledge !== 'known') skip(whyNot(kind, knowledge, scope), knowledge === 'unknown' ? undefined : knowledge);
       return knowledge === 'known';
     },
     trusts: (...kinds) =>
       kinds.every((kind) => {
         const failure = state.failure(kind);
-        if (failure) skip(whyNot(kind, failure), true);
+        if (failure) skip(whyNot(kind, failure), failure);
         return !failure;
       }),
     ...facts,
@@ -71,13 +79,15 @@ export function runRules(rules: readonly AnyRule[], facts: ObjectFacts, outOfTim
     if (!applies(running, facts)) continue;
     const before = reported.length;
     try {
-      if (outOfTime?.()) skip('time ran out', true);
+      if (outOfTime?.()) skip('time ran out', 'time');
       else if ((running.revision ?? 1) > state.revision) skip('the snapshot is older than this rule; take a new one');
       else for (const finding of findingsOf(running, context)) reported.push({ rule: running, finding });
     } catch (error) {
       // What it found before it threw is not to be trusted.
       reported.length = before;
-      skip(`the rule failed (${messageOf(error)}), which is a bug in kbguard`, true, error);
+      if (error instanceof OverBudget)
+        skip('the Cluster is too complex for the work that one review may take', 'steps');
+      else skip(`the rule failed (${messageOf(error)}), which is a bug in kbguard`, 'error', error);
     }
   }
   return { reported, skipped };

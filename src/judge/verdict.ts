@@ -36,13 +36,17 @@ export interface JudgedFinding {
   edits?: Edit[];
   action: 'deny' | 'warn' | 'audit';
   waived?: { reason: string };
+  /** The skip annotation could not waive it. */
+  unwaivable?: boolean;
 }
 
 export interface Skipped {
   rule: RuleId;
   reason: string;
-  /** A kind is stale or forbidden, the rule threw, or time ran out. The webhook warns only of these. */
+  /** A kind is stale or forbidden, the rule threw, or time or steps ran out. The webhook warns only of these. */
   degraded: boolean;
+  /** Why, if it is degraded. */
+  cause?: 'stale' | 'forbidden' | 'error' | 'time' | 'steps';
   /** What the rule threw, for the log. */
   error?: unknown;
 }
@@ -58,4 +62,6 @@ export interface Verdict {
   skipped: Skipped[];
   /** Why no rule ran, such as "the operator made this write". */
   passedOver?: string;
+  /** The work that it took, out of the review's budget. */
+  steps: number;
 }

@@ -38,8 +38,12 @@ function covers(exception: Exception, rule: string, target: Waivable): boolean {
   );
 }
 
+export function annotationMayWaive(rule: string, { skipAnnotation }: Config): boolean {
+  return skipAnnotation.allowed && !coversRule(skipAnnotation.forbiddenRules, rule);
+}
+
 /** The reason that a rule is waived for the target, or why an attempt to waive it does not count. */
-export function waiverOf(rule: string, target: Waivable, config: Config, now = Date.now()): Waiver {
+export function waiverOf(rule: string, target: Waivable, config: Config, waivable: boolean, now = Date.now()): Waiver {
   const exceptions = config.exceptions.filter((each) => covers(each, rule, target));
   const current = exceptions.find((each) => !hasExpired(each, now));
   if (current) return { granted: current.reason };
@@ -47,10 +51,7 @@ export function waiverOf(rule: string, target: Waivable, config: Config, now = D
   const asking = target.annotations.filter((each) => commaSeparated(each?.[SKIP_ANNOTATION]).includes(rule));
   if (asking.length === 0)
     return exceptions[0] && { refused: `An exception for this expired on ${exceptions[0].expires}.` };
-  const { allowed, forbiddenRules } = config.skipAnnotation;
-  if (!allowed || coversRule(forbiddenRules, rule)) {
-    return { refused: `The configuration does not let ${SKIP_ANNOTATION} waive this rule.` };
-  }
+  if (!waivable) return { refused: `The configuration does not let ${SKIP_ANNOTATION} waive this rule.` };
   const reason = asking.map((each) => each?.[SKIP_REASON_ANNOTATION]?.trim()).find(Boolean);
   return reason
     ? { granted: reason }

@@ -3,6 +3,7 @@ import type { Cluster } from '../kubeblocks/api/cluster.js';
 import { APPS_V1ALPHA1 } from '../kubeblocks/api/labels.js';
 import { answer, likely, type Release } from '../kubeblocks/releases/release.js';
 import type { ClusterState } from '../state/cluster-state.js';
+import { Budget } from '../util/budget.js';
 import { layOut } from './definitions/components.js';
 import { firstExceededLimit } from './limits.js';
 import { asStored, conversionOf } from './operator/api-versions.js';
@@ -17,6 +18,8 @@ export interface PlanOptions {
   exists: boolean;
   /** Overrules the operator's Deployment. */
   kubeblocksVersion?: string;
+  /** The review's. Planning is paid for in advance, by the Cluster's expanded size. */
+  budget?: Budget;
 }
 
 // The API server cuts a generateName to 58 characters and adds five.

@@ -34,6 +34,8 @@ export interface Finding {
   restsOn?: Behaviour;
   /** The API server would refuse the object in any case, so no kind of update excuses this. */
   refusedAnyway?: boolean;
+  /** It harms other tenants, so no annotation, restore label or start excuses it. The configuration still can. */
+  unwaivable?: boolean;
 }
 
 export interface RequestFacts {

@@ -95,7 +95,7 @@ t.test('restores and starts only warn', async (t) => {
   const restored = { labels: { 'velero.io/restore-name': 'drill' } };
   t.same(actions(sizedAt(5, restored)), ['warn']);
   t.same(actions(sizedAt(6, restored), { old: sizedAt(5, restored) }), ['deny'], 'the label excuses only the create');
-  t.same(actions(sizedAt(5), { old: sizedAt(3, {}, { stop: true }) }), ['warn']);
+  t.same(actions(sizedAt(5), { old: sizedAt(5, {}, { stop: true }) }), ['warn']);
   const pair = (stop, replicas) =>
     cluster({ componentSpecs: [component({ name: 'a', stop }), component({ name: 'b', replicas })] });
   t.same(actions(pair(false, 5), { old: pair(true, 3) }), ['deny'], 'a start does not excuse a running component');

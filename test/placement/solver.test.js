@@ -3,7 +3,7 @@ import t from 'tap';
 import { nodeTable } from '#src/placement/cluster/nodes.js';
 import { AssignedPods } from '#src/placement/cluster/assigned-pods.js';
 import { Board, rejection } from '#src/placement/solver/board.js';
-import { Budget } from '#src/placement/solver/budget.js';
+import { Budget } from '#src/util/budget.js';
 import { refutedByCounting } from '#src/placement/solver/counting.js';
 import { search } from '#src/placement/solver/search.js';
 import { stateOf } from '../support/judging.js';

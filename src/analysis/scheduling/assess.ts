@@ -55,7 +55,7 @@ export const assess = perPlan((facts): Assessment => {
   const assigned = everyone.without(leaving);
   const waiting = entries.map((entry) => unitOf(entry, facts, running)).filter(({ batches }) => batches.length > 0);
 
-  const solver = new Solver(config.scheduling.searchSteps);
+  const solver = new Solver(config.scheduling.searchSteps, facts.budget);
   const problem = problemOf(waiting, waiting, plan);
   const real: World = { state, nodes: existing, assigned, foreign: assigned.without(staying) };
   const first = solver.attempt(problem, real);

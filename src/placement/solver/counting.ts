@@ -5,7 +5,7 @@ import { demandOf, freeOf } from '../filters/node-resources.js';
 import { memo } from '../../util/memo.js';
 import type { Template } from '../problem.js';
 import { isShutOut, podsIn, type Board, type Row } from './board.js';
-import type { Budget } from './budget.js';
+import type { Budget } from '../../util/budget.js';
 import { byDomain, roomsFor, sharedChecks, totalRoom } from './rooms.js';
 
 type RowsByCheck = Map<Check, Row[]>;

@@ -1,7 +1,7 @@
 import type { NodeInfo } from '../cluster/nodes.js';
 import type { Template } from '../problem.js';
 import { isShutOut, rejection, type Board, type Row } from './board.js';
-import type { Budget } from './budget.js';
+import type { Budget } from '../../util/budget.js';
 
 /** After a pod is placed, the next tries the following node (`spread`) or the same one (`pack`) first. */
 export type Manner = 'spread' | 'pack';

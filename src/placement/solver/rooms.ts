@@ -5,7 +5,7 @@ import type { Check } from '../filters/filter.js';
 import { memo } from '../../util/memo.js';
 import type { Template } from '../problem.js';
 import { podsIn, type Board, type Row } from './board.js';
-import type { Budget } from './budget.js';
+import type { Budget } from '../../util/budget.js';
 
 /** The checks that all of these rows hold. */
 export function sharedChecks([first, ...rest]: readonly Row[]): Check[] {

@@ -2,7 +2,7 @@
 import type { NodeInfo } from '../cluster/nodes.js';
 import { memo } from '../../util/memo.js';
 import { rejection, type Board, type Move, type Row } from './board.js';
-import type { Budget } from './budget.js';
+import type { Budget } from '../../util/budget.js';
 
 export type Answer = 'fits' | 'impossible' | 'unknown';
 

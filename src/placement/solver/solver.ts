@@ -1,6 +1,6 @@
 import type { Problem, World } from '../problem.js';
 import { Board } from './board.js';
-import { Budget } from './budget.js';
+import { Budget } from '../../util/budget.js';
 import { refutedByCounting } from './counting.js';
 import { placeGreedily } from './greedy.js';
 import { search, type Answer } from './search.js';
@@ -24,10 +24,14 @@ const STEPS_PER_POD = 5;
 /** Answers the placement questions of one review, within one budget. */
 export class Solver {
   readonly #searches: Budget;
-  readonly #quick = new Budget(QUICK_STEPS_PER_REVIEW);
+  readonly #quick: Budget;
 
-  constructor(private readonly searchSteps: number) {
-    this.#searches = new Budget(searchSteps * SEARCHES_PER_REVIEW);
+  constructor(
+    private readonly searchSteps: number,
+    review?: Budget,
+  ) {
+    this.#quick = new Budget(QUICK_STEPS_PER_REVIEW, review);
+    this.#searches = new Budget(searchSteps * SEARCHES_PER_REVIEW, review);
   }
 
   /** Once it is, every answer is "unknown". */

@@ -40,7 +40,7 @@ export const notNow: Rule = {
     const assessment = assess(context);
     if (isUndecided(assessment)) {
       const steps = context.config.scheduling.searchSteps;
-      context.skip(`the search for a placement did not finish within scheduling.searchSteps (${steps})`);
+      context.giveUp(`the search for a placement did not finish within scheduling.searchSteps (${steps})`);
     }
     if (assessment.outcome === 'no-nodes') {
       yield {

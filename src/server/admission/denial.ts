@@ -19,10 +19,11 @@ export function denialOf(decision: Decision): string {
     ...problems.slice(0, MOST_PROBLEMS).map(describe),
   ];
   if (problems.length > MOST_PROBLEMS) lines.push(`  ... and ${problems.length - MOST_PROBLEMS} more.`);
+  const waiver = problems.every(({ unwaivable }) => !unwaivable)
+    ? `, and how to waive ${otherRules.length === 0 ? 'it' : 'them'}`
+    : '';
   lines.push(
-    otherRules.length === 0
-      ? `  More, and how to waive it: kbguard explain ${rule}`
-      : `  More, and how to waive them: kbguard explain ${rule} (likewise for the other rules)`,
+    `  More${waiver}: kbguard explain ${rule}${otherRules.length === 0 ? '' : ' (likewise for the other rules)'}`,
   );
   if (decision.contact) lines.push(`  Contact: ${oneLine(decision.contact)}`);
   return lines.join('\n');
