@@ -11,7 +11,7 @@ COPY policies policies
 COPY docs/rules docs/rules
 RUN node scripts/build.js \
   && npm prune --omit=dev --ignore-scripts --no-audit --no-fund --no-save \
-  && rm -r build scripts src package-lock.json \
+  && rm -r scripts src package-lock.json \
   && chmod -R a+rX .
 
 FROM ${BASE_IMAGE}
@@ -20,5 +20,7 @@ RUN ln -s /opt/kbguard/dist/kbguard.js /usr/local/bin/kbguard
 ENV NODE_ENV=production
 # A number, so that the kubelet can tell that it is not root.
 USER 65532:65532
-ENTRYPOINT ["kbguard"]
+# V8 sizes its heap by the node's memory, so that on a large one most of it would be garbage. These flags cap the young
+# generation, and collect the old one when it has grown by half. The benchmark and the chart's tests read them from here.
+ENTRYPOINT ["node", "--max-semi-space-size=16", "--heap-growing-percent=50", "--enable-source-maps", "/opt/kbguard/dist/kbguard.js"]
 CMD ["--help"]

@@ -38,6 +38,9 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit(2);
 });
 
+// There is nowhere left to report such a failure, and unhandled it would end the process with status 1.
+process.stderr.on('error', () => {});
+
 try {
   await program.parseAsync();
 } catch (error) {

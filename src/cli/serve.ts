@@ -71,7 +71,7 @@ function stopOnSignals(currentServer: () => Server | undefined, shutdownDelay: n
     if (stopping) process.exit(1);
     stopping = true;
     await currentServer()?.stop(delayMs);
-    // The process ends by itself once the log is written, unless a call to the API server still hangs.
+    // The process ends by itself once the log is written, unless its reader or a call to the API server hangs.
     setTimeout(() => process.exit(0), LINGER_MS).unref();
   };
   process.on('SIGTERM', () => void stop(shutdownDelay * 1000));
@@ -83,14 +83,12 @@ async function serve(flags: Flags): Promise<void> {
   const certificate = certificateChoice(flags);
   const running: { server?: Server } = {};
   stopOnSignals(() => running.server, flags.shutdownDelay);
-  const [{ openConfig }, { keepHeapSmall }, { createLogger }, { startServer }, { sourcesOf }] = await Promise.all([
+  const [{ openConfig }, { createLogger }, { startServer }, { sourcesOf }] = await Promise.all([
     import('../server/config-file.js'),
-    import('../server/heap.js'),
     import('../server/logger.js'),
     import('../server/server.js'),
     import('../server/sources.js'),
   ]);
-  keepHeapSmall();
   const configFile = await openConfig(flags.config);
   const logger = createLogger(flags.logLevel);
   const sources = sourcesOf({ ...flags, certificate }, logger);

@@ -1,23 +1,18 @@
-import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
+import { pino, stdTimeFunctions, type Logger } from 'pino';
+import { printable } from '../util/printable.js';
 
-const STANDARD_ERROR = 2;
-/** Writing each line on its own costs as much as sending the reply, so a line waits a moment for others. */
-const BATCH_MS = 20;
 const MOST_BUFFERED_BYTES = 8 * 1024 * 1024;
 
-/** If the log's reader stalls or its disk is full, lines are lost and reviews go on. */
+/**
+ * Node buffers what a pipe does not take, and does not wait for it at exit, as pino's own destination would. So if the
+ * log's reader stalls, lines are lost past the limit, reviews go on, and a signal still ends the process.
+ */
+function write(line: string): void {
+  // The escapes that `printable` writes are JSON's too, so a parser gets the original text.
+  if (process.stderr.writableLength < MOST_BUFFERED_BYTES) process.stderr.write(`${printable(line.trimEnd())}\n`);
+}
+
 export function createLogger(level: string): Logger {
-  const stream = destination({ dest: STANDARD_ERROR, sync: false, maxLength: MOST_BUFFERED_BYTES });
-  stream.on('error', () => {});
-  let batch = '';
-  function flush(): void {
-    stream.write(batch);
-    batch = '';
-  }
-  function write(line: string): void {
-    if (batch === '') setTimeout(flush, BATCH_MS);
-    batch += line;
-  }
   const formatters = { level: (label: string) => ({ level: label }) };
   return pino({ level, base: null, timestamp: stdTimeFunctions.isoTime, formatters }, { write });
 }

@@ -1,5 +1,5 @@
-// Controls, line and paragraph separators, marks that reverse the direction of text, and what XML cannot hold.
-const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
+// Controls, line and paragraph separators, marks that set the direction of text, and what XML cannot hold.
+const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029\ufffe\uffff]/gu;
 
 /** Text from outside as one line that cannot drive a terminal or a CI runner, which obeys `##[` anywhere in a line. */
 export function printable(text: string): string {

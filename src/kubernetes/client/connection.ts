@@ -1,19 +1,22 @@
-import http, { type IncomingMessage } from 'node:http';
-import https from 'node:https';
-import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import fetch, { FetchError, Headers, type Response } from 'node-fetch';
 import { InputError, messageOf } from '../../util/errors.js';
-import { version } from '../../util/package-files.js';
 import { parseJson } from '../../util/json.js';
-import { Credentials, type Transport } from './credentials.js';
-import { loadKubeconfig, type ClusterOptions } from './kubeconfig.js';
+import { version } from '../../util/package-files.js';
+import { isRecord } from '../objects/shape.js';
+import { Credentials, type CredentialOptions, type Transport } from './credentials.js';
+import { loadContext, type ClusterOptions } from './kubeconfig.js';
 
 export type { ClusterOptions };
 
-/** How long the server may be silent before and during a reply. */
-const SILENCE_SECONDS = 30;
-/** A spare connection is closed early, as one that died unnoticed would hold up the next request. */
-const SPARE_CONNECTION_MS = 5000;
+export const UNAUTHORIZED = 401;
+export const FORBIDDEN = 403;
+export const NOT_FOUND = 404;
+export const GONE = 410;
+const THROTTLED = 429;
+
+/** For a reply to begin, and again for it to be read. A watch sets its own limit. */
+const TIMEOUT_SECONDS = 30;
 const THROTTLED_RETRIES = 5;
 
 export interface Reply {
@@ -22,130 +25,130 @@ export interface Reply {
   body: unknown;
 }
 
+/** A reply that is not the one hoped for. `action` completes "cannot ...". */
+export class ApiError extends InputError {
+  readonly status: number;
+
+  constructor({ status, body }: Reply, action: string) {
+    const said = isRecord(body) && typeof body.message === 'string' ? `: ${body.message}` : '.';
+    super(`cannot ${action}: the API server answered ${status}${said}`);
+    this.status = status;
+  }
+}
+
+export function hasStatus(error: unknown, status: number): boolean {
+  return error instanceof ApiError && error.status === status;
+}
+
 interface Call {
   method: string;
   path: string;
-  payload?: string;
+  body?: string;
   contentType?: string;
   signal?: AbortSignal;
 }
 
-const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code ?? '';
-
 const CAUSES: Record<string, string> = {
   ECONNREFUSED: 'the connection was refused',
   ECONNRESET: 'the connection was cut',
+  ERR_STREAM_PREMATURE_CLOSE: 'the connection was cut',
   ENOTFOUND: 'its name does not resolve',
   EPROTO: 'it does not speak TLS',
+  'request-timeout': `it did not answer for ${TIMEOUT_SECONDS} seconds`,
+  'body-timeout': `its answer took more than ${TIMEOUT_SECONDS} seconds`,
 };
 
 /** Requests to one API server. One that gets no reply, or 401, throws an InputError that names the cause. */
 export class Connection {
-  readonly #client: typeof http | typeof https;
-  readonly #agent: http.Agent;
-  readonly #headers = { accept: 'application/json', 'user-agent': `kbguard/${version()}` };
+  readonly #userAgent = `kbguard/${version()}`;
 
   constructor(
     readonly server: string,
     private readonly credentials: Credentials,
     /** The namespace that the kubeconfig's context names. */
     readonly namespace?: string,
-  ) {
-    this.#client = server.startsWith('https:') ? https : http;
-    this.#agent = new this.#client.Agent({ keepAlive: true, timeout: SPARE_CONNECTION_MS });
-  }
+  ) {}
 
   /** Sends `body` as JSON. */
   async request(method: string, path: string, body?: unknown, contentType = 'application/json'): Promise<Reply> {
-    const content = body === undefined ? {} : { payload: JSON.stringify(body), contentType };
+    const content = body === undefined ? {} : { body: JSON.stringify(body), contentType };
     return this.read(await this.#send({ method, path, ...content }));
   }
 
+  /** A GET that can be abandoned. */
+  async get(path: string, signal?: AbortSignal): Promise<Reply> {
+    return this.read(await this.open(path, signal));
+  }
+
   /** Starts a GET, and leaves its body to the caller. */
-  open(path: string, signal?: AbortSignal): Promise<IncomingMessage> {
+  open(path: string, signal?: AbortSignal): Promise<Response> {
     return this.#send({ method: 'GET', path, signal });
   }
 
-  async read(response: IncomingMessage): Promise<Reply> {
-    const content = (await this.readBytes(response)).toString();
-    return { status: response.statusCode ?? 0, body: parseJson(content) ?? content };
+  async read(response: Response): Promise<Reply> {
+    const content = await response.text().catch((error: unknown) => this.#fail(error));
+    return { status: response.status, body: parseJson(content) ?? content };
   }
 
-  async readBytes(response: IncomingMessage): Promise<Buffer> {
-    const chunks: Buffer[] = [];
-    try {
-      await finished(response.on('data', (chunk: Buffer) => chunks.push(chunk)));
-      return Buffer.concat(chunks.splice(0));
-    } catch (error) {
-      throw this.#explain(error);
+  /** As kubectl does, it renews credentials that are refused, and waits when it is told to. */
+  async #send(call: Call): Promise<Response> {
+    let response = await this.#fetch(call, await this.credentials.current());
+    if (response.status === UNAUTHORIZED) {
+      response.body.resume();
+      response = await this.#fetch(call, await this.credentials.renewed());
     }
-  }
-
-  async #send(call: Call): Promise<IncomingMessage> {
-    let response = await this.#attempt(call, await this.credentials.current());
-    if (response.statusCode === 401) {
-      response.resume();
-      response = await this.#attempt(call, await this.credentials.renewed());
-    }
-    for (let retries = 0; response.statusCode === 429 && retries < THROTTLED_RETRIES; retries++) {
-      response.resume();
-      const seconds = Math.min(Number(response.headers['retry-after']) || 1, SILENCE_SECONDS);
+    for (let retries = 0; response.status === THROTTLED && retries < THROTTLED_RETRIES; retries++) {
+      response.body.resume();
+      const seconds = Math.min(Number(response.headers.get('retry-after')) || 1, TIMEOUT_SECONDS);
       await sleep(seconds * 1000, undefined, { signal: call.signal });
-      response = await this.#attempt(call, await this.credentials.current());
+      response = await this.#fetch(call, await this.credentials.current());
     }
-    if (response.statusCode !== 401) return response;
-    response.resume();
+    if (response.status !== UNAUTHORIZED) return response;
+    response.body.resume();
     throw new InputError(
       `the cluster at ${this.server} does not accept these credentials (401 Unauthorized). Log in again, or choose another --context.`,
     );
   }
 
-  #attempt(call: Call, transport: Transport): Promise<IncomingMessage> {
-    const { method, path, payload, contentType, signal } = call;
-    const content = payload && { 'content-type': contentType, 'content-length': Buffer.byteLength(payload) };
-    const headers = { ...this.#headers, ...transport.headers, ...content };
-    const options = { agent: this.#agent, ...transport, method, headers, timeout: SILENCE_SECONDS * 1000 };
-    return new Promise<IncomingMessage>((resolve, reject) => {
-      signal?.throwIfAborted();
-      let response: IncomingMessage | undefined;
-      const request = this.#client.request(this.server + path, options, (reply) => resolve((response = reply)));
-      const abandon = (reason: unknown) => void (response ?? request).destroy(new Error(messageOf(reason)));
-      const abort = () => abandon(signal?.reason);
-      signal?.addEventListener('abort', abort);
-      request.on('close', () => signal?.removeEventListener('abort', abort));
-      request.on('timeout', () => abandon(`it did not answer for ${SILENCE_SECONDS} seconds`));
-      request.on('error', (error) => {
-        // The server may close a spare connection just as it is taken up again.
-        const raced = !response && request.reusedSocket && method === 'GET' && codeOf(error) === 'ECONNRESET';
-        if (raced) resolve(this.#attempt(call, transport));
-        else reject(error);
-      });
-      request.end(payload);
-    }).catch((error: unknown) => {
-      throw this.#explain(error);
-    });
+  /** The Kubernetes client makes its agent and headers for node-fetch. Its typed APIs cannot stream, and are large. */
+  #fetch({ method, path, body, contentType, signal }: Call, transport: Transport): Promise<Response> {
+    const headers = new Headers(transport.headers);
+    headers.set('accept', 'application/json');
+    headers.set('user-agent', this.#userAgent);
+    if (contentType) headers.set('content-type', contentType);
+    return fetch(this.server + path, {
+      method,
+      headers,
+      body,
+      signal,
+      agent: transport.agent,
+      timeout: TIMEOUT_SECONDS * 1000,
+      redirect: 'manual',
+      compress: false,
+    }).catch((error: unknown) => this.#fail(error));
   }
 
-  #explain(error: unknown): InputError {
-    if (error instanceof InputError) return error;
-    const code = codeOf(error);
+  #fail(error: unknown): never {
+    const code = error instanceof FetchError ? (error.code ?? error.type) : '';
+    const cause = CAUSES[code] ?? (messageOf(error).replace(/^request to \S+ failed, reason: /, '').trim() || code);
     if (/CERT|UNABLE_TO_VERIFY/.test(code) && !code.includes('ALERT')) {
-      return new InputError(
-        `cannot trust the cluster at ${this.server}: ${messageOf(error).trim()}. Check the kubeconfig's server and certificate-authority.`,
+      throw new InputError(
+        `cannot trust the cluster at ${this.server}: ${cause}. Check the kubeconfig's server and certificate-authority.`,
       );
     }
-    return new InputError(`cannot reach the cluster at ${this.server}: ${CAUSES[code] ?? (messageOf(error) || code)}.`);
+    throw new InputError(`cannot reach the cluster at ${this.server}: ${cause}.`);
   }
 }
 
 /** Reads the kubeconfig and its credentials. The server is not asked until the first request, so it may be down. */
-export async function connect({ kubeconfig, context }: ClusterOptions = {}): Promise<Connection> {
-  const config = await loadKubeconfig({ kubeconfig, context });
-  const credentials = new Credentials(config, { kubeconfig });
+export async function connect(options: CredentialOptions = {}): Promise<Connection> {
+  const context = loadContext(options);
+  const credentials = new Credentials(context, options);
   await credentials.current();
-  return new Connection(
-    config.getCurrentCluster()?.server ?? '',
-    credentials,
-    config.getContextObject(config.getCurrentContext())?.namespace,
-  );
+  return new Connection(context.cluster.server, credentials, context.namespace);
+}
+
+export async function serverVersion(connection: Connection, signal?: AbortSignal): Promise<string | undefined> {
+  const { status, body } = await connection.get('/version', signal);
+  return status === 200 && isRecord(body) && typeof body.gitVersion === 'string' ? body.gitVersion : undefined;
 }

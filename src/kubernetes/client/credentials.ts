@@ -1,68 +1,91 @@
-import type { OutgoingHttpHeaders } from 'node:http';
-import type { RequestOptions } from 'node:https';
-import type { KubeConfig } from '@kubernetes/client-node';
+import { readFile } from 'node:fs/promises';
+import type { User } from '@kubernetes/client-node';
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { Headers, type RequestInit } from 'node-fetch';
 import { InputError, messageOf } from '../../util/errors.js';
-import { loadKubeconfig, type ClusterOptions } from './kubeconfig.js';
+import { runPlugin, type PluginSetting } from './exec-plugin.js';
+import { loadContext, type ClusterOptions, type Context } from './kubeconfig.js';
 
-/** How long one answer of the library serves. It reads files and may run a plugin, which is too slow for each request. */
-const REUSE_MS = 60_000;
+/** How long a token or certificate from a file is used before the file is read again. */
+const REREAD_MS = 60_000;
 /** The least time between two renewals, so that a refused user does not run a plugin for every request. */
 const RENEW_MS = 1000;
 
-export type Transport = Omit<RequestOptions, 'headers'> & { headers?: OutgoingHttpHeaders };
+export type CredentialOptions = ClusterOptions & Pick<PluginSetting, 'onPluginOutput'>;
 
-async function transportOf(config: KubeConfig): Promise<Transport> {
-  const transport: Transport = {};
-  try {
-    await config.applyToHTTPSOptions(transport);
-  } catch (error) {
-    const cause = messageOf(error).trim() || 'its plugin failed and printed nothing';
-    throw new InputError(`cannot get the credentials of the context "${config.currentContext}": ${cause}`);
+/** The TLS options, proxy and headers of a request. */
+export type Transport = Pick<RequestInit, 'agent' | 'headers'>;
+
+const base64 = (pem?: string) => pem && Buffer.from(pem).toString('base64');
+
+/** The context's user with its present token or certificate, and the time until which that serves. */
+async function logIn(context: Context, options: CredentialOptions): Promise<{ user: User; until: number }> {
+  const { user, plugin, tokenFile } = context;
+  if (!plugin) {
+    const token = tokenFile ? await readFile(tokenFile, 'utf8') : user.token;
+    return { user: { ...user, token }, until: Date.now() + REREAD_MS };
   }
-  const { headers } = transport;
-  // A token file often ends in a newline, which no header may hold.
-  if (typeof headers?.Authorization === 'string') headers.Authorization = headers.Authorization.trim();
-  // The library's agent keeps no connection alive, so it is used only to reach a proxy.
-  if (!config.getCurrentCluster()?.proxyUrl) delete transport.agent;
-  return transport;
+  const given = await runPlugin(plugin, { ...context, onPluginOutput: options.onPluginOutput });
+  const certData = base64(given.clientCertificateData) ?? user.certData;
+  const keyData = base64(given.clientKeyData) ?? user.keyData;
+  const expiry = Date.parse(given.expirationTimestamp ?? '') || Infinity;
+  return { user: { ...user, token: given.token, certData, keyData }, until: Math.max(expiry, Date.now() + RENEW_MS) };
 }
 
-/** The TLS options, proxy and token of each request, kept current as tokens and certificates rotate. */
+async function transportOf({ cluster, impersonation }: Context, user: User): Promise<Transport> {
+  const token = user.token?.trim();
+  // The library's own complaint would quote the token.
+  if (token && /[^ -~]/.test(token)) throw new Error('its token has a character that no header may hold.');
+  const config = new KubeConfig();
+  config.loadFromClusterAndUser(cluster, { ...user, token });
+  const { agent, headers: authorization } = await config.applyToFetchOptions({});
+  const headers = new Headers(authorization);
+  // A header is sent as Latin-1, and the API server reads it as UTF-8.
+  for (const [name, value] of impersonation) headers.append(name, Buffer.from(value).toString('latin1'));
+  return { agent, headers };
+}
+
+/** Keeps a context's transport current as tokens and certificates rotate. */
 export class Credentials {
-  #config: KubeConfig;
+  #context: Context;
   #transport?: Promise<Transport>;
-  #madeAt = 0;
+  #usableUntil = 0;
   #renewedAt = -Infinity;
 
   constructor(
-    config: KubeConfig,
-    private readonly options: ClusterOptions,
+    context: Context,
+    private readonly options: CredentialOptions,
   ) {
-    this.#config = config;
+    this.#context = context;
   }
 
   current(): Promise<Transport> {
-    if (this.#transport && performance.now() - this.#madeAt < REUSE_MS) return this.#transport;
-    return this.#keep(transportOf(this.#config));
+    if (!this.#transport || Date.now() >= this.#usableUntil) this.#transport = this.#fresh();
+    return this.#transport;
   }
 
   /** Reads the kubeconfig again, after the server has refused what it gave. */
   renewed(): Promise<Transport> {
     if (performance.now() - this.#renewedAt < RENEW_MS) return this.current();
     this.#renewedAt = performance.now();
-    return this.#keep(this.#reload());
-  }
-
-  async #reload(): Promise<Transport> {
-    const config = await loadKubeconfig({ ...this.options, context: this.#config.currentContext });
+    const { name, cluster, isServiceAccount } = this.#context;
+    const context = isServiceAccount ? this.#context : loadContext({ ...this.options, context: name });
     // The context may name another cluster by now, whose credentials must not go to this one.
-    if (config.getCurrentCluster()?.server === this.#config.getCurrentCluster()?.server) this.#config = config;
-    return transportOf(this.#config);
+    if (context.cluster.server === cluster.server) this.#context = context;
+    return (this.#transport = this.#fresh());
   }
 
-  #keep(transport: Promise<Transport>): Promise<Transport> {
-    this.#madeAt = performance.now();
-    transport.catch(() => (this.#transport = undefined));
-    return (this.#transport = transport);
+  async #fresh(): Promise<Transport> {
+    const context = this.#context;
+    // Requests that come meanwhile wait for this login.
+    this.#usableUntil = Infinity;
+    try {
+      const { user, until } = await logIn(context, this.options);
+      this.#usableUntil = until;
+      return await transportOf(context, user);
+    } catch (error) {
+      this.#usableUntil = 0;
+      throw new InputError(`cannot get the credentials of the context "${context.name}": ${messageOf(error).trim()}`);
+    }
   }
 }

@@ -2,8 +2,7 @@
 import type { CustomResourceDefinition } from '../../kubernetes/objects/core-kinds.js';
 import { list, name, read, record, section } from '../../kubernetes/objects/shape.js';
 import { KINDS, type Kind } from '../kinds.js';
-import { ApiError, NOT_FOUND } from './api.js';
-import type { Connection } from '../../kubernetes/client/connection.js';
+import { ApiError, NOT_FOUND, type Connection } from '../../kubernetes/client/connection.js';
 import { apiVersionOf, crdNameOf, type Selection } from './selections.js';
 
 /** The kinds whose objects say which of two operators owns them. */
@@ -33,7 +32,7 @@ const resourceList = section({ resources: list(record({ name })) });
 export async function discover(connection: Connection, kind: Kind, signal?: AbortSignal): Promise<Selection[]> {
   for (const version of KINDS[kind].versions) {
     const apiVersion = apiVersionOf({ kind, version });
-    const reply = await connection.read(await connection.open(`/apis/${apiVersion}`, signal));
+    const reply = await connection.get(`/apis/${apiVersion}`, signal);
     if (reply.status === NOT_FOUND) continue;
     if (reply.status !== 200) throw new ApiError(reply, `discover ${apiVersion}`);
     const { resources } = read(resourceList, reply.body).value;

@@ -1,10 +1,11 @@
 // A feed keeps one part of the state up to date, and says how far it can be trusted.
+import { Reflector, type Health, type ReflectorContext } from '../../kubernetes/client/reflector.js';
+import type { Store } from '../../kubernetes/client/list-watch.js';
 import type { ClusterState } from '../cluster-state.js';
 import type { Scope } from '../coverage.js';
 import type { Kind } from '../kinds.js';
 import { Mirror } from './mirror.js';
-import { Reflector, type Health, type ReflectorContext } from './reflector.js';
-import { operatorSettings, type Selection } from './selections.js';
+import { collectionOf, operatorSettings, type Selection } from './selections.js';
 
 export interface Feed {
   readonly part: Scope & { kind: Kind };
@@ -15,15 +16,27 @@ export interface Feed {
 
 export interface FeedContext extends ReflectorContext {
   state: ClusterState;
-  /** Takes a new feed on, or notes that its health may have changed. */
+  /** Registers a new feed, or notes that a known one's health may have changed. */
   update: (feed: Feed) => void;
   /** Stops a feed whose part no longer matters. */
   retire: (feed: Feed) => void;
 }
 
+/** A reflector that knows which part of the state it keeps. */
+export class SelectionFeed extends Reflector implements Feed {
+  constructor(
+    context: FeedContext,
+    readonly part: Selection,
+    store: Store,
+    onChange: () => void,
+  ) {
+    super(context, collectionOf(part), store, onChange);
+  }
+}
+
 /** A selection of a built-in kind. */
 export function plainFeed(context: FeedContext, selection: Selection, onChange?: () => void): Feed {
-  const feed: Feed = new Reflector(context, selection, new Mirror(context.state, selection), () => {
+  const feed: Feed = new SelectionFeed(context, selection, new Mirror(context.state, selection), () => {
     onChange?.();
     context.update(feed);
   });

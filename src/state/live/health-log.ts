@@ -1,5 +1,5 @@
 import { listed } from '../../util/phrases.js';
-import type { Health } from './reflector.js';
+import type { Health } from '../../kubernetes/client/reflector.js';
 
 export interface Logger {
   info(fields: object, message: string): void;

@@ -3,14 +3,15 @@ import type { Config } from '../../config/config.js';
 import { listed } from '../../util/phrases.js';
 import { ClusterState } from '../cluster-state.js';
 import { KINDS, type Kind } from '../kinds.js';
-import { FORBIDDEN, hasStatus, list, serverVersion, type Store } from './api.js';
-import type { Connection } from '../../kubernetes/client/connection.js';
-import { CrdHolder } from './crd-holder.js';
+import { list, type Store } from '../../kubernetes/client/list-watch.js';
+import { FORBIDDEN, hasStatus, serverVersion, type Connection } from '../../kubernetes/client/connection.js';
+import { CrdStore } from './crd-store.js';
 import { discover, selectionsFor, unreadable } from './custom-kinds.js';
 import { Mirror } from './mirror.js';
 import {
   ALL_KINDS,
   AUTOSCALER_STATUS,
+  collectionOf,
   crdNameOf,
   CRDS_IN_STATE,
   describe,
@@ -50,7 +51,7 @@ class Lister {
   /** Kinds that were read only in the fallback namespaces. */
   readonly narrowed = new Set<string>();
   readonly unreadable: string[] = [];
-  readonly #crds = new Map<string, Promise<CrdHolder | undefined>>();
+  readonly #crds = new Map<string, Promise<CrdStore | undefined>>();
 
   constructor(
     private readonly connection: Connection,
@@ -84,7 +85,7 @@ class Lister {
     }
   }
 
-  /** What is read this way is known as it is in a snapshot of those namespaces. */
+  /** Reads a selection, or only its part in the fallback namespaces if the user may not list all of it. */
   async #readOrNarrow(selection: Selection): Promise<boolean> {
     const { fallbackNamespaces = [] } = this.options;
     if (fallbackNamespaces.length === 0 || isReadEverywhere(selection.kind)) return this.#read(selection);
@@ -98,9 +99,9 @@ class Lister {
   }
 
   async #versionsOf(kind: Kind): Promise<Selection[] | undefined> {
-    const holder = await this.#crd(crdNameOf(kind));
-    if (!holder) return discover(this.connection, kind, this.signal);
-    return holder.crd ? selectionsFor(kind, holder.crd) : [];
+    const store = await this.#crd(crdNameOf(kind));
+    if (!store) return discover(this.connection, kind, this.signal);
+    return store.crd ? selectionsFor(kind, store.crd) : [];
   }
 
   async #readOperators(namespace: string): Promise<void> {
@@ -109,17 +110,17 @@ class Lister {
   }
 
   async #readCrd(name: string): Promise<void> {
-    const holder = await this.#crd(name);
-    if (holder?.crd) this.state.put('CustomResourceDefinition', holder.crd);
-    this.#note({ kind: 'CustomResourceDefinition', name }, holder !== undefined);
+    const store = await this.#crd(name);
+    if (store?.crd) this.state.put('CustomResourceDefinition', store.crd);
+    this.#note({ kind: 'CustomResourceDefinition', name }, store !== undefined);
   }
 
   /** Undefined if the user may not read it. */
-  #crd(name: string): Promise<CrdHolder | undefined> {
+  #crd(name: string): Promise<CrdStore | undefined> {
     let crd = this.#crds.get(name);
     if (!crd) {
-      const holder = new CrdHolder(this.options.schemas ?? true);
-      crd = this.#list({ kind: 'CustomResourceDefinition', name }, holder).then((done) => (done ? holder : undefined));
+      const store = new CrdStore({ keepSchemas: this.options.schemas ?? true });
+      crd = this.#list({ kind: 'CustomResourceDefinition', name }, store).then((done) => (done ? store : undefined));
       this.#crds.set(name, crd);
     }
     return crd;
@@ -142,7 +143,7 @@ class Lister {
 
   async #list(selection: Selection, store: Store): Promise<boolean> {
     try {
-      await list(this.connection, selection, store, this.signal);
+      await list(this.connection, collectionOf(selection), store, this.signal);
       return true;
     } catch (error) {
       if (hasStatus(error, FORBIDDEN)) return false;

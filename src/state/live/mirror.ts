@@ -2,7 +2,7 @@ import { APPS_V1, APPS_V1ALPHA1, OWNER_ANNOTATION } from '../../kubeblocks/api/l
 import type { ClusterState } from '../cluster-state.js';
 import type { Kind } from '../kinds.js';
 import { readObject } from '../read-object.js';
-import type { ApiObject, Store } from './api.js';
+import type { ApiObject, Store } from '../../kubernetes/client/list-watch.js';
 import { apiVersionOf, type Selection } from './selections.js';
 
 interface Identified {
@@ -45,20 +45,20 @@ export class Mirror implements Store {
   }
 
   beginList(): void {
-    this.#unseen = new Set(this.#held());
+    this.#unseen = new Set(this.#stored());
   }
 
   endList(): void {
     if (this.#unseen.size === 0) return;
-    for (const object of this.#held()) if (this.#unseen.has(object)) this.remove(object);
+    for (const object of this.#stored()) if (this.#unseen.has(object)) this.remove(object);
     this.#unseen.clear();
   }
 
   clear(): void {
-    for (const object of this.#held()) this.remove(object);
+    for (const object of this.#stored()) this.remove(object);
   }
 
-  #held(): Identified[] {
+  #stored(): Identified[] {
     const { kind, namespace } = this.selection;
     return this.state.lastSeen(kind, namespace).filter((object) => supplies(this.selection, object));
   }

@@ -1,5 +1,6 @@
 // Which objects kbguard asks the API server for. The chart's RBAC follows from this file.
 import { CLUSTER_CRD, OPS_REQUEST_CRDS } from '../../kubeblocks/api/labels.js';
+import type { Collection } from '../../kubernetes/client/list-watch.js';
 import type { ClusterState } from '../cluster-state.js';
 import type { Scope } from '../coverage.js';
 import { KINDS, type Kind } from '../kinds.js';
@@ -23,6 +24,10 @@ export const AUTOSCALER_STATUS: Selection = {
   namespace: 'kube-system',
   name: 'cluster-autoscaler-status',
 };
+
+const PAGE_SIZE = 500;
+/** Definitions are some ten times the size of a pod. */
+const CUSTOM_PAGE_SIZE = 50;
 
 const OPERATOR_LABELS = 'app.kubernetes.io/name=kubeblocks,app.kubernetes.io/component=apps';
 const UNFINISHED = 'status.phase!=Succeeded,status.phase!=Failed';
@@ -53,16 +58,23 @@ export function operatorSettings(state: ClusterState, namespace: string): Select
   return [...names].map((name) => ({ kind: 'ConfigMap', namespace, name }));
 }
 
-export function pathOf(selection: Selection, parameters: Record<string, string>): string {
-  const { kind, namespace, name } = selection;
-  const query = new URLSearchParams(parameters);
+function selectorsOf({ kind, name }: Selection): Collection['selectors'] {
   // RBAC's resourceNames allow a list or a watch only with this selector.
-  if (name) query.set('fieldSelector', `metadata.name=${name}`);
-  if (kind === 'Pod') query.set('fieldSelector', UNFINISHED);
-  if (kind === 'Deployment') query.set('labelSelector', OPERATOR_LABELS);
+  if (name) return { fieldSelector: `metadata.name=${name}` };
+  if (kind === 'Pod') return { fieldSelector: UNFINISHED };
+  return kind === 'Deployment' ? { labelSelector: OPERATOR_LABELS } : {};
+}
+
+export function collectionOf(selection: Selection): Collection {
+  const { kind, namespace } = selection;
   const root = `/${KINDS[kind].group ? 'apis' : 'api'}/${apiVersionOf(selection)}`;
   const place = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
-  return `${root}${place}/${KINDS[kind].plural}?${query.toString()}`;
+  return {
+    title: describe(selection),
+    path: `${root}${place}/${KINDS[kind].plural}`,
+    selectors: selectorsOf(selection),
+    pageSize: isCustom(kind) ? CUSTOM_PAGE_SIZE : PAGE_SIZE,
+  };
 }
 
 /** As RBAC names it: `pods`, `deployments.apps in kb-system`, `configmaps "settings" in kb-system`. */

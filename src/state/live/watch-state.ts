@@ -1,18 +1,20 @@
 import { ClusterState } from '../cluster-state.js';
 import type { Knowledge } from '../coverage.js';
 import type { Kind } from '../kinds.js';
-import { serverVersion } from './api.js';
-import type { Connection } from '../../kubernetes/client/connection.js';
+import { serverVersion, type Connection } from '../../kubernetes/client/connection.js';
 import { CrdFeed, CustomFeed } from './custom-feeds.js';
 import { operatorFeed, plainFeed, type Feed, type FeedContext } from './feeds.js';
 import { HealthLog, type Logger } from './health-log.js';
-import { TIMING, type Health, type Timing } from './reflector.js';
+import { TIMING, type Health, type Timing } from '../../kubernetes/client/reflector.js';
 import { ALL_KINDS, AUTOSCALER_STATUS, crdNameOf, CRDS_IN_STATE, describe, isCustom, isPicked } from './selections.js';
+
+/** How long readiness waits for kinds that are neither listed nor refused. */
+const READY_SECONDS = 60;
 
 export interface WatchOptions {
   operatorNamespaces: readonly string[];
   logger: Logger;
-  timing?: Partial<Timing>;
+  timing?: Partial<Timing & { ready: number }>;
 }
 
 export interface WatchStatus {
@@ -58,7 +60,7 @@ class Watcher {
     private readonly connection: Connection,
     { operatorNamespaces, logger, timing: overrides }: WatchOptions,
   ) {
-    const timing = { ...TIMING, ...overrides };
+    const timing = { ...TIMING, ready: READY_SECONDS, ...overrides };
     this.#log = new HealthLog(logger);
     this.ready = new Promise((resolve) => (this.#becomeReady = resolve));
     this.#readyTimer = setTimeout(() => this.#stopWaiting(timing.ready), timing.ready * 1000);
@@ -97,7 +99,7 @@ class Watcher {
     this.#feeds.set(feed, health);
     this.state.mark(part.kind, health.status === 'pending' ? 'stale' : health.status, part);
     this.#log.note(describe(part), health);
-    // An upgraded API server has been restarted, which every watch notices; any one of them will do.
+    // An upgrade restarts the API server and so breaks every watch. When that of namespaces recovers, ask again.
     if (part.kind === 'Namespace' && before?.reason && health.status === 'known') this.#askVersion();
     if ([...this.#feeds.values()].every(({ status }) => status === 'known' || status === 'forbidden')) {
       clearTimeout(this.#readyTimer);

@@ -2,10 +2,8 @@
 import { EventEmitter, on, once } from 'node:events';
 import { createServer } from 'node:http';
 import t from 'tap';
-import { ClusterState } from '#src/state/cluster-state.js';
 import { Connection } from '#src/kubernetes/client/connection.js';
-import { Mirror } from '#src/state/live/mirror.js';
-import { Reflector, TIMING } from '#src/state/live/reflector.js';
+import { Reflector, TIMING } from '#src/kubernetes/client/reflector.js';
 
 const node = (name, resourceVersion) => ({ metadata: { name, resourceVersion } });
 const line = (type, object) => `${JSON.stringify({ type, object })}\n`;
@@ -17,11 +15,18 @@ async function scripted(t, timing = {}) {
   const requests = on(server, 'request');
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const connection = new Connection(`http://127.0.0.1:${server.address().port}`, { current: async () => ({}) });
-  const state = new ClusterState();
+  const names = new Set();
+  let unlisted;
+  const store = {
+    put: ({ metadata: { name } }) => void (names.add(name), unlisted.delete(name)),
+    remove: ({ metadata: { name } }) => names.delete(name),
+    beginList: () => (unlisted = new Set(names)),
+    endList: () => unlisted.forEach((name) => names.delete(name)),
+  };
   const statuses = [];
   const changes = new EventEmitter();
   const context = { connection, timing: { ...TIMING, firstRetry: 0.01, catchUp: 0.01, ...timing } };
-  const reflector = new Reflector(context, { kind: 'Node' }, new Mirror(state, { kind: 'Node' }), () => {
+  const reflector = new Reflector(context, { title: 'nodes', path: '/api/v1/nodes', pageSize: 500 }, store, () => {
     if (statuses.at(-1) !== reflector.health.status) statuses.push(reflector.health.status);
     changes.emit('change');
   });
@@ -38,8 +43,7 @@ async function scripted(t, timing = {}) {
       );
     return { query, response, page };
   }
-  const names = () => state.lastSeen('Node').map(({ metadata }) => metadata.name);
-  return { next, names, statuses, reflector, changed: () => once(changes, 'change') };
+  return { next, names: () => [...names], statuses, reflector, changed: () => once(changes, 'change') };
 }
 
 t.test('an expired continue token starts the list again', async (t) => {

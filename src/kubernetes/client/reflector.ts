@@ -1,8 +1,10 @@
+// The client library has an informer, but it lists without pages, keeps every object whole, stops at the first error and
+// cannot say whether its copy is current. kbguard must fit large clusters in little memory, and must not deny on stale
+// data, so it has its own.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../util/errors.js';
-import { ApiError, FORBIDDEN, GONE, hasStatus, list, NOT_FOUND, watch, type Store, type WatchEvent } from './api.js';
-import type { Connection } from '../../kubernetes/client/connection.js';
-import type { Selection } from './selections.js';
+import { ApiError, FORBIDDEN, GONE, hasStatus, NOT_FOUND, type Connection } from './connection.js';
+import { list, watch, type Collection, type Store, type WatchEvent } from './list-watch.js';
 
 /** All in seconds. */
 export const TIMING = {
@@ -14,8 +16,6 @@ export const TIMING = {
   catchUp: 1,
   firstRetry: 0.25,
   longestRetry: 15,
-  /** How long readiness waits for kinds that are neither listed nor refused. */
-  ready: 60,
 };
 export type Timing = typeof TIMING;
 
@@ -46,15 +46,15 @@ export class Reflector {
   readonly #stopped = new AbortController();
   /** Where the next watch starts. Without it, a list comes first. */
   #resourceVersion?: string;
-  /** Since the last watch that worked. */
+  /** How many attempts have failed since the last watch that worked. */
   #failures = 0;
   /** Whether a watch has delivered an event or run its course since the last 410. */
-  #worked = true;
+  #workedSinceGone = true;
 
   /** `onChange` is called after each change of the store or of `health`, and after each failure. */
   constructor(
     private readonly context: ReflectorContext,
-    readonly part: Selection,
+    private readonly collection: Collection,
     private readonly store: Store,
     private readonly onChange: () => void,
   ) {
@@ -72,7 +72,7 @@ export class Reflector {
       try {
         await this.#watch(this.#resourceVersion ?? (await this.#list()), resuming);
         this.#failures = 0;
-        this.#worked = true;
+        this.#workedSinceGone = true;
       } catch (error) {
         await this.#recover(error);
       }
@@ -80,7 +80,7 @@ export class Reflector {
   }
 
   async #list(): Promise<string> {
-    this.#resourceVersion = await list(this.context.connection, this.part, this.store, this.#stopped.signal);
+    this.#resourceVersion = await list(this.context.connection, this.collection, this.store, this.#stopped.signal);
     this.heardAt = performance.now();
     // After a failure only an open watch shows that all is well: the user may be allowed to list, but not to watch.
     this.#report(this.#failures === 0 ? { status: 'known' } : this.health);
@@ -102,7 +102,7 @@ export class Reflector {
     this.#stopped.signal.addEventListener('abort', stop);
     try {
       this.#stopped.signal.throwIfAborted();
-      await watch(connection, this.part, {
+      await watch(connection, this.collection, {
         resourceVersion,
         timeoutSeconds,
         signal: ended.signal,
@@ -113,9 +113,12 @@ export class Reflector {
         },
         onEvent: (event) => this.#apply(event),
       });
-      const fruitless = this.#resourceVersion === resourceVersion && performance.now() - startedAt < SHORTEST_WATCH_MS;
-      if (fruitless) throw new Error('the watch was closed at once');
+      const closedAtOnce = this.#resourceVersion === resourceVersion && performance.now() - startedAt < SHORTEST_WATCH_MS;
+      if (closedAtOnce) throw new Error('the watch was closed at once');
+    } catch (error) {
+      throw ended.signal.aborted ? ended.signal.reason : error;
     } finally {
+      ended.abort();
       timers.forEach(clearTimeout);
       this.#stopped.signal.removeEventListener('abort', stop);
       if (performance.now() - startedAt > timing.longestRetry * 1000) this.#failures = 0;
@@ -127,7 +130,7 @@ export class Reflector {
     else if (type !== 'BOOKMARK') this.store.put(object);
     this.#resourceVersion = object.metadata.resourceVersion;
     this.heardAt = performance.now();
-    this.#worked = true;
+    this.#workedSinceGone = true;
     if (type !== 'BOOKMARK') this.onChange();
   }
 
@@ -139,8 +142,8 @@ export class Reflector {
       this.#report({ status: hasStatus(error, FORBIDDEN) ? 'forbidden' : 'stale', reason: messageOf(error) });
     if (hasStatus(error, GONE)) {
       // Changes were missed, so list at once, unless this comes straight after the list that the last 410 caused.
-      const routine = this.#worked;
-      this.#worked = false;
+      const routine = this.#workedSinceGone;
+      this.#workedSinceGone = false;
       if (routine) return;
     }
     const { firstRetry, longestRetry } = this.context.timing;
