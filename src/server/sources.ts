@@ -35,7 +35,11 @@ export function sourcesOf({ state, kubeconfig, context, certificate }: SourceOpt
   let connection: Promise<Connection> | undefined;
   const connected = () =>
     (connection ??= import('../kubernetes/client/connection.js').then(({ connect }) =>
-      connect({ kubeconfig, context, onPluginOutput: (line) => logger.warn({ line }, 'the credential plugin printed') }),
+      connect({
+        kubeconfig,
+        context,
+        onPluginOutput: (line) => logger.warn({ line }, 'the credential plugin printed'),
+      }),
     ));
 
   return {

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { IMAGE_FLAGS } from '../support/image.js';
 import { eventually, start } from '../support/processes.js';
 import { KBGUARD } from '../support/programs.js';
 import { onConnection } from './load.js';
@@ -32,7 +33,15 @@ export async function startKbguard({ tls, folder, nodeFlags }, { kubeconfig }, n
     '--shutdown-delay=0',
     `--kubeconfig=${kubeconfig}`,
   ];
-  const args = [...nodeFlags, KBGUARD, 'serve', ...flags, `--tls-cert=${tls.files.cert}`, `--tls-key=${tls.files.key}`];
+  const args = [
+    ...IMAGE_FLAGS,
+    ...nodeFlags,
+    KBGUARD,
+    'serve',
+    ...flags,
+    `--tls-cert=${tls.files.cert}`,
+    `--tls-key=${tls.files.key}`,
+  ];
   const since = Date.now();
   const { child, stop } = start(node, args, {
     stdio: ['ignore', 'ignore', log],

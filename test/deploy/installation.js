@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONTROL_PLANE, startControlPlane } from '../support/control-plane.js';
 import { installCrds } from '../support/crds.js';
+import { IMAGE_FLAGS } from '../support/image.js';
 import { clusterOf, platform, sized } from '../support/objects.js';
 import { eventually, freePort, run, start } from '../support/processes.js';
 import { findProgram, KBGUARD, ROOT } from '../support/programs.js';
@@ -84,7 +85,9 @@ export async function startCluster(t, toolset) {
     const pod = await preparePod({ spare });
     const args = pod.args.map((arg) => arg.replace('=/', `=${pod.root}/`));
     const env = Object.fromEntries((pod.container.env ?? []).map(({ name, value }) => [name, value]));
-    const server = start(node, [KBGUARD, ...args], { env: { ...env, KUBECONFIG: plane.kubeconfigFor(pod.token) } });
+    const server = start(node, [...IMAGE_FLAGS, KBGUARD, ...args], {
+      env: { ...env, KUBECONFIG: plane.kubeconfigFor(pod.token) },
+    });
     await pod.ready(server);
     return { ...pod, ...server };
   }

@@ -130,7 +130,12 @@ export class Connection {
 
   #fail(error: unknown): never {
     const code = error instanceof FetchError ? (error.code ?? error.type) : '';
-    const cause = CAUSES[code] ?? (messageOf(error).replace(/^request to \S+ failed, reason: /, '').trim() || code);
+    const cause =
+      CAUSES[code] ??
+      (messageOf(error)
+        .replace(/^request to \S+ failed, reason: /, '')
+        .trim() ||
+        code);
     if (/CERT|UNABLE_TO_VERIFY/.test(code) && !code.includes('ALERT')) {
       throw new InputError(
         `cannot trust the cluster at ${this.server}: ${cause}. Check the kubeconfig's server and certificate-authority.`,

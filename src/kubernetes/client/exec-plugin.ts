@@ -69,6 +69,7 @@ export async function runPlugin(plugin: ExecPlugin, setting: PluginSetting): Pro
   );
   if (child.exitCode !== 0) throw fault(`ended with ${child.signalCode ?? `status ${child.exitCode}`}.`);
   const { status } = read(execCredential, parseJson(output ?? '')).value;
-  if (!status.token && !status.clientCertificateData) throw fault('printed no ExecCredential with a token or certificate.');
+  if (!status.token && !status.clientCertificateData)
+    throw fault('printed no ExecCredential with a token or certificate.');
   return status;
 }

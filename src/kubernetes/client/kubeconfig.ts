@@ -153,7 +153,12 @@ function identityOf(entry: Of<typeof userEntry>, folder: string): Omit<Context, 
   const plugin = exec?.command.includes('/') ? { ...exec, command: resolve(folder, exec.command) } : exec;
   const tokenFile = pathIn(folder, entry.tokenFile ?? entry['token-file']);
   // As in kubectl, a token that is written down wins over a plugin.
-  return { user, tokenFile, plugin: user.token || tokenFile ? undefined : plugin, impersonation: impersonationOf(entry) };
+  return {
+    user,
+    tokenFile,
+    plugin: user.token || tokenFile ? undefined : plugin,
+    impersonation: impersonationOf(entry),
+  };
 }
 
 function serviceAccountContext(): Context {
@@ -163,7 +168,15 @@ function serviceAccountContext(): Context {
   if (!cluster || !user) throw new InputError("cannot read the pod's service account.");
   const { tokenFile } = (user.authProvider as { config: { tokenFile: string } }).config;
   const { namespace } = context ?? {};
-  return { name: 'in-cluster', isServiceAccount: true, namespace, cluster, user: { name: user.name }, tokenFile, impersonation: [] };
+  return {
+    name: 'in-cluster',
+    isServiceAccount: true,
+    namespace,
+    cluster,
+    user: { name: user.name },
+    tokenFile,
+    impersonation: [],
+  };
 }
 
 /** The chosen context. Entries that it does not name may be incomplete. */

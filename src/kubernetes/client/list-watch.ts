@@ -52,7 +52,7 @@ async function fetchPage(connection: Connection, collection: Collection, token?:
 
 async function listOnce(connection: Connection, collection: Collection, store: Store, signal?: AbortSignal) {
   store.beginList();
-  for (let token: string | undefined; ; ) {
+  for (let token: string | undefined; ;) {
     const { metadata, items }: Page = await fetchPage(connection, collection, token, signal);
     signal?.throwIfAborted();
     for (const item of items ?? []) store.put(item);

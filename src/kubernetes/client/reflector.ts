@@ -113,7 +113,8 @@ export class Reflector {
         },
         onEvent: (event) => this.#apply(event),
       });
-      const closedAtOnce = this.#resourceVersion === resourceVersion && performance.now() - startedAt < SHORTEST_WATCH_MS;
+      const closedAtOnce =
+        this.#resourceVersion === resourceVersion && performance.now() - startedAt < SHORTEST_WATCH_MS;
       if (closedAtOnce) throw new Error('the watch was closed at once');
     } catch (error) {
       throw ended.signal.aborted ? ended.signal.reason : error;

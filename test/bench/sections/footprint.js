@@ -1,7 +1,8 @@
 // What it costs to hold a cluster: time until ready, and memory.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ALL_KINDS, crdNameOf, isCustom, isPicked, pathOf } from '#src/state/live/selections.js';
+import { urlOf } from '#src/kubernetes/client/list-watch.js';
+import { ALL_KINDS, collectionOf, crdNameOf, isCustom, isPicked } from '#src/state/live/selections.js';
 import { findProgram } from '../../support/programs.js';
 import { figure, inTurn, limitRow, median, ratioRow, timed } from '../figures.js';
 import { latencies, reviewsASecond } from '../load.js';
@@ -18,7 +19,7 @@ function listPaths(crds) {
     ...kinds.map((kind) => ({ kind })),
     ...installed.map((name) => ({ kind: 'CustomResourceDefinition', name })),
   ];
-  return selections.map((selection) => pathOf(selection, { limit: '500' }));
+  return selections.map((selection) => urlOf(collectionOf(selection), { limit: '500' }));
 }
 
 async function readyMs(bench, cluster) {

@@ -10,7 +10,8 @@ import { makeCertificates } from '#src/server/certificates/make-certificates.js'
 import { InputError } from '#src/util/errors.js';
 import { connect } from '#src/kubernetes/client/connection.js';
 import { kbguard } from '../../support/cli.js';
-import { freePort } from '../../support/processes.js';
+import { eventually, freePort, run } from '../../support/processes.js';
+import { findProgram, needing } from '../../support/programs.js';
 
 const folder = t.testdir();
 process.env.HOME = folder;
@@ -106,27 +107,98 @@ t.test('proxy-url is used', async (t) => {
   t.same(tunnels, [server]);
 });
 
-// The build leaves a part of the client library out, so what works from build/ need not work from dist/.
-t.test('the bundled program has the same ways in', async (t) => {
-  const { cluster, tunnels } = await startProxy(t);
-  write('bundled-token', 'from-a-file\n');
-  write('bundled-plugin', `#!/bin/sh\necho '{"status": {"token": "from-a-plugin"}}'`);
-  for (const [fields, token] of [
-    [{ user: { tokenFile: 'bundled-token' } }, 'from-a-file'],
-    [{ user: { exec: { command: './bundled-plugin' } } }, 'from-a-plugin'],
-    [{ user: { token: 'by-proxy' }, cluster }, 'by-proxy'],
-  ]) {
-    const asked = once(echo, 'request');
-    const { stderr } = await kbguard(['snapshot', '--kubeconfig', kubeconfigOf(fields)]);
-    t.match(stderr, /does not answer as a Kubernetes API server does/);
-    t.equal((await asked)[0].headers.authorization, `Bearer ${token}`);
+const withKubectl = await needing(['kubectl']);
+
+/** What the server saw of the first request of kubectl, and of the built kbguard, with what each printed. */
+async function besideKubectl(fields, target = echo) {
+  const kubeconfig = kubeconfigOf(fields);
+  const kubectl = await findProgram('kubectl');
+  async function observe(ask) {
+    const requests = [];
+    const note = ({ headersDistinct }) => requests.push(Object.entries(headersDistinct));
+    target.on('request', note);
+    const { stderr } = await ask().finally(() => target.off('request', note));
+    const headers = requests[0]?.filter(([name]) => /^(authorization|impersonate)/.test(name));
+    return { headers: headers && Object.fromEntries(headers), stderr };
   }
-  t.equal(tunnels[0], server);
+  const theirs = await observe(() => run(kubectl, ['--kubeconfig', kubeconfig, 'get', '--raw', '/']));
+  return { theirs, ours: await observe(() => kbguard(['snapshot', '--kubeconfig', kubeconfig])) };
+}
+
+const script = (name, ...lines) => write(name, ['#!/bin/sh', ...lines].join('\n'));
+const PLUGIN_API = 'client.authentication.k8s.io/v1';
+const credentialWith = (token) =>
+  `printf '{"apiVersion": "${PLUGIN_API}", "kind": "ExecCredential", "status": {"token": "%s"}}' "${token}"`;
+const pluginUser = (command, more) => ({
+  exec: { apiVersion: PLUGIN_API, interactiveMode: 'IfAvailable', command, ...more },
+});
+
+t.test('a kubeconfig that kubectl takes gives the same request', withKubectl, async (t) => {
+  const [staging, c] = [
+    { cluster: 'c', user: 'u' },
+    { server, 'certificate-authority': 'ca.crt' },
+  ];
+  const impersonation = { as: 'José', 'as-uid': '7', 'as-groups': ['dba', 'a, b'], 'as-user-extra': { 'a/b': ['x'] } };
+  const plain = createHttpServer((_, response) => response.end('{}'));
+  write('kubectl-token', 'from-a-file\n');
+  for (const [title, fields, headers, target] of [
+    [
+      'a context with no cluster and a cluster with no server, neither in use',
+      {
+        contexts: [{ name: 'half', context: {} }, { name: 'bare' }, { name: 'staging', context: staging }],
+        clusters: [{ name: 'half', cluster: { server: '' } }, { name: 'bare' }, { name: 'c', cluster: c }],
+      },
+      { authorization: ['Bearer good'] },
+    ],
+    ['impersonation', { user: { token: 'good', ...impersonation } }, { 'impersonate-group': ['dba', 'a, b'] }],
+    [
+      'a token file, and a server with no scheme',
+      { user: { tokenFile: 'kubectl-token' }, cluster: { server: server.replace('https://', '') } },
+      { authorization: ['Bearer from-a-file'] },
+    ],
+    ['plain HTTP, which gets no token', { cluster: { server: `http://${await listen(plain)}` } }, {}, plain],
+  ]) {
+    const { ours, theirs } = await besideKubectl(fields, target);
+    t.has(theirs.headers, headers);
+    t.strictSame(ours.headers, theirs.headers, title);
+  }
+});
+
+t.test('a plugin is run as kubectl runs it', withKubectl, async (t) => {
+  const command = script(
+    'talkative',
+    'cat > /dev/null',
+    'echo "open $LOGIN_PAGE to log in" >&2',
+    credentialWith('$(printf %s "$KUBERNETES_EXEC_INFO" | base64 | tr -d "\\n")'),
+  );
+  const env = [{ name: 'LOGIN_PAGE', value: 'the portal' }];
+  const extensions = [{ name: 'client.authentication.k8s.io/exec', extension: { audience: 'staging' } }];
+  const execInfo = ({ headers }) => JSON.parse(Buffer.from(headers.authorization[0].slice('Bearer '.length), 'base64'));
+  for (const provideClusterInfo of [false, true]) {
+    const user = pluginUser(command, { env, provideClusterInfo });
+    const { ours, theirs } = await besideKubectl({ user, cluster: { extensions } });
+    t.strictSame(execInfo(ours), execInfo(theirs));
+    for (const { stderr } of [ours, theirs]) t.match(stderr, 'open the portal to log in\n');
+  }
+});
+
+t.test('a plugin gets the end of its input at once, and runs again when its token has expired', async (t) => {
+  const expired = `echo "{\\"status\\": {\\"token\\": \\"$$\\", \\"expirationTimestamp\\": \\"2020-01-01T00:00:00Z\\"}}"`;
+  const user = pluginUser(script('reading', 'read answer', 'echo "no answer" >&2', expired));
+  const printed = [];
+  const connection = await connect({
+    kubeconfig: kubeconfigOf({ user }),
+    onPluginOutput: (line) => printed.push(line),
+  });
+  const token = async () => (await connection.get('/')).body.authorization;
+  const first = await token();
+  await eventually('a new token', async () => (await token()) !== first);
+  t.same(printed.slice(0, 2), ['no answer', 'no answer']);
 });
 
 t.test('each failure has one message that names its cause', async (t) => {
   const closed = `https://127.0.0.1:${await freePort()}`;
-  const plugin = write('failing', '#!/bin/sh\necho "session expired" >&2; exit 1');
+  const plugin = write('failing', '#!/bin/sh\nexit 3');
   const withConfig = (fields) => ({ kubeconfig: kubeconfigOf(fields) });
   for (const [options, message] of [
     [{}, /^no kubeconfig: .*\.kube.config does not exist/],
@@ -139,12 +211,20 @@ t.test('each failure has one message that names its cause', async (t) => {
     [{ ...withConfig(), context: 'prod' }, /has no context "prod". Choose "staging" with --context/],
     [withConfig({ clusters: [] }), /lacks the cluster "c"/],
     [withConfig({ users: [] }), /lacks the user "u"/],
-    [withConfig({ cluster: { server: closed.replace('https', 'http') } }), /without TLS/],
+    [withConfig({ contexts: [{ name: 'staging' }] }), /names no cluster in its context "staging"/],
+    [withConfig({ cluster: { server: '' } }), /gives no server for the cluster "c"/],
+    [withConfig({ user: { token: 1234 } }), /the kubeconfig's users\[0\].user.token has the wrong type\.$/],
+    [withConfig({ user: { token: 'hunter\n2' } }), /its token has a character that no header may hold\.$/],
     [withConfig({ cluster: { server: closed } }), /^cannot reach the cluster at https.*: the connection was refused/],
     [withConfig({ cluster: { 'certificate-authority': undefined } }), /^cannot trust the cluster at/],
     [withConfig({ cluster: { 'certificate-authority': 'lost.crt' } }), /cannot get the credentials.*lost\.crt/],
     [withConfig({ user: { token: 'expired' } }), /does not accept these credentials \(401/],
-    [withConfig({ user: { exec: { command: plugin } } }), /credentials of the context "staging": session expired$/],
+    [
+      withConfig({ user: { exec: { command: plugin } } }),
+      /credentials of the context "staging": its plugin .* status 3\.$/,
+    ],
+    [withConfig({ user: pluginUser('./absent', { installHint: 'Ask Sam.' }) }), /is not installed\.\nAsk Sam\.$/],
+    [withConfig({ user: pluginUser(script('mute')) }), /printed no ExecCredential/],
   ]) {
     const error = await ask(options).catch((error) => error);
     t.type(error, InputError);
