@@ -16,6 +16,7 @@ policies:
   reference: deny
   quota: deny
   engine: deny
+  operation: deny
 
 # A rule's own action, such as `memory/recommended: deny`. `kbguard explain` lists the rules and their defaults.
 rules: {}

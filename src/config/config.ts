@@ -11,6 +11,7 @@ export const POLICIES = [
   'reference',
   'quota',
   'engine',
+  'operation',
 ] as const;
 export type Policy = (typeof POLICIES)[number];
 

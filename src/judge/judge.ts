@@ -97,7 +97,8 @@ function judgeSubject(subject: Subject, review: Review, state: ClusterState, con
   aged.sort((a, b) => order.indexOf(a.rule) - order.indexOf(b.rule));
 
   const warnOnly =
-    passedOver ??
+    // A request may be at fault although it changes nothing in its Cluster.
+    (subject.request ? undefined : passedOver) ??
     subject.warnOnly ??
     (plan && previous && isStart(plan, previous) ? 'it starts a stopped Cluster' : undefined);
   const { namespace, cluster, request } = subject;

@@ -1,18 +1,30 @@
 // An OpsRequest is judged as an update to the Cluster that it would produce.
 import { RESTORE_LABEL } from '../kubeblocks/api/labels.js';
-import { opsRequest } from '../kubeblocks/api/ops-request.js';
+import { opsRequest, type OpsRequest } from '../kubeblocks/api/ops-request.js';
 import { read } from '../kubernetes/objects/shape.js';
 import { applyOpsRequest, whyPassedOver } from '../plan/operations/operations.js';
 import { ClusterState } from '../state/cluster-state.js';
 import type { Subject } from './subject.js';
 import type { Review } from './verdict.js';
 
+function whyOnlyWarned({ metadata, spec }: OpsRequest): string | undefined {
+  if (spec.cancel) return 'it is cancelled';
+  if (spec.type === 'Start') return 'it starts a stopped Cluster';
+  return metadata.labels?.[RESTORE_LABEL] === undefined ? undefined : 'this is a restore';
+}
+
 export function opsSubject(review: Review, state: ClusterState): Subject {
   const { value: ops, problems } = read(opsRequest, review.object);
   const namespace = ops.metadata.namespace || review.namespace;
   const clusterName = ops.spec.clusterName || ops.spec.clusterRef || '';
   const stored = state.findCluster(clusterName, namespace);
-  const common = { kind: 'OpsRequest', apiVersion: ops.apiVersion, namespace, problems } as const;
+  const common = {
+    kind: 'OpsRequest',
+    apiVersion: ops.apiVersion,
+    namespace,
+    problems,
+    warnOnly: whyOnlyWarned(ops),
+  } as const;
   const request = { ops, clusterName, cluster: stored, strays: [], mappings: [] };
   const passedOver = whyPassedOver(ops);
   if (passedOver || !stored || problems.length > 0) {
@@ -20,12 +32,5 @@ export function opsSubject(review: Review, state: ClusterState): Subject {
     return { ...common, cluster: stored, request, passedOver: passedOver ?? 'its Cluster is not known' };
   }
   const { cluster, mappings, strays } = applyOpsRequest(ops, stored);
-  const isRestore = ops.metadata.labels?.[RESTORE_LABEL] !== undefined;
-  return {
-    ...common,
-    cluster,
-    stored,
-    request: { ...request, strays, mappings },
-    warnOnly: ops.spec.type === 'Start' ? 'it starts a stopped Cluster' : isRestore ? 'this is a restore' : undefined,
-  };
+  return { ...common, cluster, stored, request: { ...request, strays, mappings } };
 }

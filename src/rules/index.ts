@@ -2,6 +2,7 @@ import { definitionRules } from './definition/index.js';
 import { engineRules } from './engine/index.js';
 import { manifestRules } from './manifest/index.js';
 import { memoryRules } from './memory/index.js';
+import { operationRules } from './operation/index.js';
 import { quotaRules } from './quota/index.js';
 import { referenceRules } from './reference/index.js';
 import type { AnyRule } from './rule.js';
@@ -14,6 +15,7 @@ export const RULES: readonly AnyRule[] = [
   ...manifestRules,
   ...versionRules,
   ...definitionRules,
+  ...operationRules,
   ...referenceRules,
   ...quotaRules,
   ...schedulingRules,

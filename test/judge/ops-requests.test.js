@@ -114,7 +114,7 @@ t.test('what passes', async (t) => {
   const tooMany = horizontal({ scaleOut: { replicaChanges: 9 } });
   for (const spec of [
     horizontal({ scaleOut: { replicaChanges: 1 } }),
-    { ...tooMany, force: true },
+    { ...tooMany, cancel: true },
     { ...tooMany, clusterName: 'other' },
     { type: 'Restart' },
   ]) {

@@ -127,7 +127,6 @@ export function applyOpsRequest({ spec }: OpsRequest, stored: Cluster): ClusterD
 
 /** Why a request is not judged as a change to its Cluster. */
 export function whyPassedOver({ spec }: OpsRequest): string | undefined {
-  if (!OPERATIONS.has(spec.type)) return 'this type of OpsRequest is not judged';
-  if (spec.force) return 'it is forced';
+  if (!OPERATIONS.has(spec.type)) return 'this type of OpsRequest changes nothing in the plan';
   return spec.cancel ? 'it is cancelled' : undefined;
 }
