@@ -4,6 +4,7 @@ import { envVar, resources, scheduling, toleration, volume } from '../../kuberne
 import {
   flag,
   integer,
+  intOrString,
   labels,
   list,
   map,
@@ -69,6 +70,13 @@ const serviceRef = record({
   }),
 });
 
+// The seed is left out: it gives the password away.
+const passwordConfig = record({
+  length: withDefault(integer, 16),
+  numDigits: withDefault(integer, 4),
+  numSymbols: withDefault(integer, 0),
+});
+
 const componentSpec = section({
   ...overridable,
   componentDef: text,
@@ -82,7 +90,15 @@ const componentSpec = section({
   serviceAccountName: text,
   tls: flag,
   issuer: record({ name: withDefault(text, 'KubeBlocks'), secretRef: presence }),
-  configs: list(record({ name: text })),
+  configs: list(record({ name: text, configMap: record({ name: text }), externalManaged: flag, variables: presence })),
+  systemAccounts: list(record({ name, disabled: flag, passwordConfig, secretRef: record({ namespace: text }) })),
+  parallelPodManagementConcurrency: intOrString,
+  instanceUpdateStrategy: record({
+    type: text,
+    rollingUpdate: record({ replicas: intOrString, maxUnavailable: intOrString }),
+    // v1alpha1 only
+    maxUnavailable: intOrString,
+  }),
   disableExporter: flag,
   network: record({ hostNetwork: flag, hostPorts: list(record({ name, port: integer })) }),
   // v1alpha1 only
@@ -144,7 +160,14 @@ export const cluster = section({
     schedulingPolicy: scheduling,
     runtimeClassName: text,
     services: list(
-      record({ name, serviceName: text, componentSelector: text, shardingSelector: text, spec: serviceSpec }),
+      record({
+        name,
+        serviceName: text,
+        componentSelector: text,
+        roleSelector: text,
+        shardingSelector: text,
+        spec: serviceSpec,
+      }),
     ),
     // v1alpha1 only
     clusterDefinitionRef: text,

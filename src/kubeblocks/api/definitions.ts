@@ -27,7 +27,8 @@ const common = {
   status: record({ phase: text, observedGeneration: integer }),
 };
 
-const fileTemplates = list(record({ name, volumeName: text }));
+const fileTemplates = list(record({ name, volumeName: text, externalManaged: flag }));
+const names = list(record({ name }));
 const serviceRefDeclarations = list(record({ name, optional: flag }));
 
 const legacyComponent = record({
@@ -37,6 +38,7 @@ const legacyComponent = record({
   service: serviceSpec,
   configSpecs: fileTemplates,
   scriptSpecs: fileTemplates,
+  logConfigs: names,
   volumeTypes: list(record({ name, type: text })),
 });
 
@@ -66,9 +68,25 @@ export const clusterVersion = section({
   }),
 });
 
+/** Which components a variable is read from, and which of their objects. */
+const referent = {
+  compDef: text,
+  name: text,
+  optional: flag,
+  multipleClusterObjectOption: record({ strategy: text }),
+};
+
 const variable = record({
   name,
-  valueFrom: record({ serviceRefVarRef: record({ name: text, optional: flag, username: text, password: text }) }),
+  valueFrom: record({
+    componentVarRef: record(referent),
+    credentialVarRef: record(referent),
+    hostNetworkVarRef: record(referent),
+    resourceVarRef: record(referent),
+    serviceVarRef: record(referent),
+    serviceRefVarRef: record({ name: text, optional: flag, username: text, password: text }),
+    tlsVarRef: record(referent),
+  }),
 });
 
 export const componentDefinition = section({
@@ -80,7 +98,10 @@ export const componentDefinition = section({
     vars: list(variable),
     configs: fileTemplates,
     scripts: fileTemplates,
-    volumes: list(record({ name })),
+    volumes: names,
+    roles: names,
+    logConfigs: names,
+    systemAccounts: list(record({ name, initAccount: flag })),
     tls: record({ volumeName: text }),
     services: list(
       record({ name, serviceName: text, podService: flag, disableAutoProvision: flag, spec: serviceSpec }),
@@ -107,6 +128,8 @@ export const shardingDefinition = section({
   ...common,
   spec: section({
     template: section({ compDef: text }),
+    systemAccounts: list(record({ name, shared: flag })),
+    tls: record({ shared: flag }),
     shardsLimit: record({ minShards: integer, maxShards: integer }),
   }),
 });
@@ -126,6 +149,7 @@ export type LegacyComponent = Of<typeof legacyComponent>;
 export type Topology = Of<typeof topology>;
 export type ClusterVersion = Of<typeof clusterVersion>;
 export type ComponentDefinition = Of<typeof componentDefinition>;
+export type Variable = Of<typeof variable>;
 export type ComponentVersion = Of<typeof componentVersion>;
 export type ShardingDefinition = Of<typeof shardingDefinition>;
 export type Addon = Of<typeof addon>;

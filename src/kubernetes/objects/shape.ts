@@ -66,6 +66,12 @@ export const text: Shape<string | undefined> = (value, trail) =>
 export const integer: Shape<number | undefined> = (value, trail) =>
   Number.isInteger(value) ? (value as number) : trail.reject(value, 'a whole number', 'write one, without quotes.');
 
+/** Kubernetes' IntOrString: a number, or text such as a percentage or a port's name. */
+export const intOrString: Shape<number | string | undefined> = (value, trail) =>
+  typeof value === 'string' || Number.isInteger(value)
+    ? (value as number | string)
+    : trail.reject(value, 'a whole number or text');
+
 export const flag: Shape<boolean | undefined> = (value, trail) =>
   typeof value === 'boolean' ? value : trail.reject(value, 'true or false', 'write true or false, without quotes.');
 
