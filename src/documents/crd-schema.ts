@@ -19,7 +19,7 @@ const OPEN: Schema = { nullable: true, 'x-kubernetes-preserve-unknown-fields': t
 const open = (fields: string) => Object.fromEntries(fields.split(' ').map((field) => [field, OPEN]));
 const TEXTS: Schema = { type: 'object', additionalProperties: { type: 'string' } };
 
-/** A CRD leaves these to the API server. */
+/** Every object has these fields, though its CRD's schema does not describe them. */
 const OBJECT_FIELDS: Record<string, Schema> = {
   ...open('apiVersion kind'),
   metadata: {
@@ -64,7 +64,7 @@ const ajv = new Ajv({
 const validatorsByNode = new WeakMap<Schema, ValidateFunction>();
 const validatorsByText = new Map<string, ValidateFunction>();
 
-/** What a node asks of its own value, as JSON Schema. */
+/** A schema node's own constraints as JSON Schema, without those of its fields and entries. */
 function ownRules(schema: Schema): Schema {
   const rules: Schema = Object.fromEntries(
     VALUE_KEYWORDS.flatMap((key) => (key in schema ? [[key, schema[key]]] : [])),

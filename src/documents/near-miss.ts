@@ -3,7 +3,7 @@ import { groupOf } from '../kubernetes/objects/api-version.js';
 import { InputError } from '../util/errors.js';
 import type { Manifest } from './objects.js';
 
-/** A type that a slip of the pen should not turn into "some other kind". */
+/** A kind that must not be passed over as "some other kind" just because it is misspelt. */
 export interface Expected {
   kind: string;
   /** The one to suggest comes first. */

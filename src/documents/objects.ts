@@ -1,5 +1,5 @@
 import { isRecord } from '../kubernetes/objects/shape.js';
-import type { Document } from './documents.js';
+import { Document } from './documents.js';
 import { NESTING_DEPTH } from './limits.js';
 import type { Step } from '../kubernetes/objects/field-path.js';
 
@@ -9,12 +9,11 @@ export function isManifest(document: Document): document is Manifest {
   return isRecord(document.value);
 }
 
-/** The entries of a list that lies at `steps` within a document. */
+/** Each entry of the list at `steps`, as a document of its own. */
 export function entriesOf(parent: Document, steps: Step[], entries: unknown[]): Document[] {
-  return entries.flatMap((value, index) => {
-    const lineOf = (rest: readonly Step[] = []) => parent.lineOf([...steps, index, ...rest]);
-    return value === null ? [] : [{ file: parent.file, value, lineOf, textOf: parent.textOf }];
-  });
+  return entries.flatMap((value, index) =>
+    value === null ? [] : new Document(parent.source, value, [...parent.root, ...steps, index]),
+  );
 }
 
 export function isList({ kind, items }: Record<string, unknown>): boolean {

@@ -1,4 +1,5 @@
-// kubectl reads YAML 1.1 in the dialect of go-yaml v2: `off` is false, `010` is 8, and a date stays text.
+// kubectl reads YAML 1.1 in the dialect of go-yaml v2: `off` is false, `010` is 8, and a date stays text. No library's
+// schema matches it, and reading `n` or `1.10` otherwise would judge a value that the cluster never sees.
 import { FAILSAFE_SCHEMA, Type } from 'js-yaml';
 
 const TRUE = /^(?:y|Y|yes|Yes|YES|on|On|ON|true|True|TRUE)$/;
@@ -31,12 +32,22 @@ const isNumber = (text: string) => Number.isFinite(numberOf(text));
 const isMerge = (text: string) => text === '<<';
 const fromBase64 = (text: string) => Buffer.from(text, 'base64').toString();
 
+/** The value of a scalar without quotes. */
+export function plainValue(text: string): string | number | boolean | null {
+  if (isNull(text)) return null;
+  return isBoolean(text) ? isTrue(text) : isNumber(text) ? numberOf(text) : text;
+}
+
+/** Each `<<` is read as a key of its own that starts with this, so that yaml.ts can merge in the order written. */
+export const MERGE_KEY = '\0<<';
+let merges = 0;
+
 export const KUBECTL_SCHEMA = FAILSAFE_SCHEMA.extend({
   implicit: [
     scalar('null', isNull, () => null),
     scalar('bool', isBoolean, isTrue),
     scalar('float', isNumber, numberOf),
-    scalar('merge', isMerge, String),
+    scalar('merge-key', isMerge, () => `${MERGE_KEY}${merges++}`),
   ],
   explicit: [
     scalar('int', isNumber, numberOf),

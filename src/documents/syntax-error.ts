@@ -1,6 +1,6 @@
 import { NESTING_DEPTH } from './limits.js';
 
-/** What pasting leaves behind, and the parser only stumbles over some way further on. */
+/** Left-overs of copying and pasting. The parser fails a line or two after them, with a message that misleads. */
 const DEBRIS: [RegExp, string][] = [
   [/^```/, 'this is a Markdown code fence. Remove it, and the one at the end.'],
   [/^[^#'"]*\u00a0/, 'this line has a no-break space (U+00A0), which YAML takes for text. Type a plain space.'],

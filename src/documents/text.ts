@@ -1,5 +1,6 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import type { Readable } from 'node:stream';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { InputError, messageOf } from '../util/errors.js';
 import { MIB } from './limits.js';
 
@@ -37,21 +38,14 @@ async function readBytes(file: string, limit: number): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-/** UTF-16 is what `>` writes in Windows PowerShell. Without a byte order mark, its zero bytes give it away. */
-function decode(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return bytes.toString('utf16le');
-  const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second);
-  return bigEndian && bytes.length % 2 === 0 ? bytes.swap16().toString('utf16le') : bytes.toString();
+/** kubectl reads UTF-8, and UTF-16 with a byte order mark, which is what `>` writes in Windows PowerShell. */
+export function decode(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes);
 }
 
-/** A file's text with plain line ends. Files joined by `cat` can have a byte order mark at the start of any line. */
 export async function readText(file: string, limit: number): Promise<string> {
   try {
-    let text = decode(await readBytes(file, limit));
-    if (text.includes('\r')) text = text.replace(/\r{1,2}\n|\r/g, '\n');
-    if (text.includes('\0')) throw new InputError('this is not a text file in UTF-8 or UTF-16.', file);
-    return text.includes('\uFEFF') ? text.replace(/^\uFEFF+/gm, '') : text;
+    return decode(await readBytes(file, limit));
   } catch (error) {
     throw unreadable(file, error);
   }

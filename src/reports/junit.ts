@@ -1,3 +1,4 @@
+import XMLBuilder from 'fast-xml-builder';
 import { printable } from '../util/printable.js';
 import { detailOf, errorLine, fails, placeOf, titleOf, type Report, type Result } from './report.js';
 import { repositoryPath } from './repository-path.js';
@@ -11,13 +12,14 @@ interface Case {
   child?: { tag: 'failure' | 'error' | 'skipped' | 'system-out'; lines: string[] };
 }
 
-const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
-const escape = (text: string) => printable(text).replace(/[&<>"]/g, (character) => ENTITIES[character] ?? '');
-
-function attributes(values: Record<string, string | number | undefined>): string {
-  const given = Object.entries(values).filter(([, value]) => value !== undefined);
-  return given.map(([name, value]) => ` ${name}="${escape(String(value))}"`).join('');
-}
+const XML = {
+  format: true,
+  ignoreAttributes: false,
+  attributesGroupName: 'attributes',
+  attributeNamePrefix: '',
+  suppressEmptyNode: true,
+  suppressBooleanAttributes: false,
+};
 
 function casesOf(result: Result, { failOn, contact }: Report): Case[] {
   const { file, findings, skipped } = result;
@@ -36,13 +38,16 @@ function casesOf(result: Result, { failOn, contact }: Report): Case[] {
   return cases;
 }
 
-function element({ name, file, line, child }: Case): string {
-  const path = repositoryPath(file);
-  const start = `    <testcase${attributes({ classname: path ?? 'kbguard', name, file: path, line, time: 0 })}`;
-  if (!child) return `${start}/>`;
-  const { tag, lines } = child;
-  const message = attributes({ message: tag === 'system-out' ? undefined : lines[0] });
-  return `${start}>\n      <${tag}${message}>${lines.map(escape).join('\n')}</${tag}>\n    </testcase>`;
+/** `printable` takes out the characters that XML cannot hold, even escaped. */
+const textOf = (lines: string[]) => lines.map(printable).join('\n');
+
+function element({ name, file, line, child }: Case): object {
+  const written = repositoryPath(file);
+  const path = written && printable(written);
+  const attributes = { classname: path ?? 'kbguard', name: printable(name), file: path, line, time: 0 };
+  if (!child) return { attributes };
+  const message = child.tag === 'system-out' ? undefined : textOf(child.lines.slice(0, 1));
+  return { attributes, [child.tag]: { attributes: { message }, '#text': textOf(child.lines) } };
 }
 
 /** GitLab keeps only the first case of each name. */
@@ -63,13 +68,11 @@ export function junitReport(report: Report): string {
   const cases = withUniqueNames([...errors, ...report.results.flatMap((result) => casesOf(result, report))]);
   const count = (tag: string) => cases.filter(({ child }) => child?.tag === tag).length;
   const totals = { name: 'kbguard', tests: cases.length, failures: count('failure'), errors: count('error') };
-  return [
-    '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites${attributes(totals)}>`,
-    `  <testsuite${attributes({ ...totals, skipped: count('skipped') })}>`,
-    ...cases.map(element),
-    `    <system-out>${[...caveatsOf(report), totalsOf(report)].map(escape).join('\n')}</system-out>`,
-    '  </testsuite>',
-    '</testsuites>',
-  ].join('\n');
+  const testsuite = {
+    attributes: { ...totals, skipped: count('skipped') },
+    testcase: cases.map(element),
+    'system-out': textOf([...caveatsOf(report), totalsOf(report)]),
+  };
+  const declaration = { attributes: { version: '1.0', encoding: 'UTF-8' } };
+  return new XMLBuilder(XML).build({ '?xml': declaration, testsuites: { attributes: totals, testsuite } }).trimEnd();
 }

@@ -50,7 +50,7 @@ export function resultOf({ kind, namespace, name, allowed, findings, skipped }: 
       const rest = { message, fix, ...(suggestion && { suggestion }), ...(waived && { waived }) };
       if (!source) return { rule, action, path, ...rest };
       const line = source.lineOf(field);
-      return { rule, action, path, line, columns: () => columnsOf(source.textOf(line)), ...rest };
+      return { rule, action, path, line, columns: () => columnsOf(source.source.textOf(line)), ...rest };
     }),
     skipped: skipped.map(({ rule, reason }) => ({ rule, reason })),
   };

@@ -166,6 +166,13 @@ list:
   t.same(linesOf(document, Object.keys(expected)), Object.values(expected));
 });
 
+t.test('finds lines after brackets and quotes that are indented less than the standard allows', async (t) => {
+  const text = 'a:\n  list: [\n    1,\n  ]\n  json: \'{\n"x": 1\n}\'\n  after: 1\n';
+  for (const each of [text, text.replaceAll('\n', '\r\n')]) {
+    t.same(linesOf(parse(each).documents[0], ['a.list[0]', 'a.json', 'a.after']), [3, 5, 8]);
+  }
+});
+
 t.test('any field of any value is found on a line that holds its key', async (t) => {
   const key = fc.stringMatching(/^k[a-z./-]{1,6}$/);
   const { mapping } = fc.letrec((tie) => ({

@@ -17,7 +17,6 @@ t.test('reads what editors and shells write', async (t) => {
     joined: `\uFEFF${TEXT.replace('b:', '\uFEFFb:')}`,
     powershell: utf16(`\uFEFF${TEXT.replaceAll('\n', '\r\n')}`),
     bigEndian: utf16(`\uFEFF${TEXT}`).swap16(),
-    unmarked: utf16(TEXT),
   };
   const folder = folderWith(t, files);
   for (const name of Object.keys(files)) {
@@ -43,7 +42,7 @@ t.test('says why a file cannot be read, and reads the rest', async (t) => {
   t.equal(documents.length, 1);
   t.match(
     errors.map(({ located }) => located),
-    [/missing: no such file/, /large: larger than the limit of 1 MiB/, /binary: this is not a text file/],
+    [/missing: no such file/, /large: larger than the limit of 1 MiB/, /binary: this is not text in UTF-8/],
   );
 });
 
