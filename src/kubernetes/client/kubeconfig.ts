@@ -111,7 +111,7 @@ function merge(files: string[]) {
 const pathIn = (folder: string, path?: string) => (path ? resolve(folder, path) : undefined);
 
 function clusterOf(entry: Of<typeof clusterEntry>, folder: string): Cluster {
-  const server = entry.server.includes('://') ? entry.server : `https://${entry.server}`;
+  const { server } = entry;
   return {
     name: 'cluster',
     server: server.replace(/\/$/, ''),

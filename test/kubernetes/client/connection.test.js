@@ -151,11 +151,7 @@ t.test('a kubeconfig that kubectl takes gives the same request', withKubectl, as
       { authorization: ['Bearer good'] },
     ],
     ['impersonation', { user: { token: 'good', ...impersonation } }, { 'impersonate-group': ['dba', 'a, b'] }],
-    [
-      'a token file, and a server with no scheme',
-      { user: { tokenFile: 'kubectl-token' }, cluster: { server: server.replace('https://', '') } },
-      { authorization: ['Bearer from-a-file'] },
-    ],
+    ['a token file', { user: { tokenFile: 'kubectl-token' } }, { authorization: ['Bearer from-a-file'] }],
     ['plain HTTP, which gets no token', { cluster: { server: `http://${await listen(plain)}` } }, {}, plain],
   ]) {
     const { ours, theirs } = await besideKubectl(fields, target);
