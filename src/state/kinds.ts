@@ -1,5 +1,7 @@
+import * as backups from '../kubeblocks/api/backups.js';
 import { cluster } from '../kubeblocks/api/cluster.js';
 import * as definitions from '../kubeblocks/api/definitions.js';
+import * as parameters from '../kubeblocks/api/parameters.js';
 import { groupOf } from '../kubernetes/objects/api-version.js';
 import * as core from '../kubernetes/objects/core-kinds.js';
 import type { Of, Shape } from '../kubernetes/objects/shape.js';
@@ -12,6 +14,8 @@ export interface KindInfo<T = unknown> {
   plural: string;
   namespaced: boolean;
   shape: Shape<T>;
+  /** What its objects call it, where two groups have a kind of one name. */
+  writtenAs?: string;
 }
 
 const scoped =
@@ -28,6 +32,8 @@ const namespaced = scoped(true);
 
 const STORAGE = 'storage.k8s.io';
 const APPS = 'apps.kubeblocks.io';
+const PARAMETERS = 'parameters.kubeblocks.io';
+const ALPHA = ['v1alpha1'];
 const BOTH = ['v1', 'v1alpha1'];
 
 /** Every kind that a rule can read. */
@@ -52,6 +58,20 @@ export const KINDS = {
   ComponentVersion: clusterWide(APPS, 'componentversions', definitions.componentVersion, BOTH),
   ShardingDefinition: clusterWide(APPS, 'shardingdefinitions', definitions.shardingDefinition),
   Addon: clusterWide('extensions.kubeblocks.io', 'addons', definitions.addon, ['v1alpha1']),
+  BackupRepo: clusterWide(backups.DATA_PROTECTION, 'backuprepos', backups.backupRepo, ALPHA),
+  BackupPolicyTemplate: clusterWide(
+    backups.DATA_PROTECTION,
+    'backuppolicytemplates',
+    backups.backupPolicyTemplate,
+    ALPHA,
+  ),
+  LegacyBackupPolicyTemplate: {
+    ...clusterWide(APPS, 'backuppolicytemplates', backups.legacyBackupPolicyTemplate, ALPHA),
+    writtenAs: 'BackupPolicyTemplate',
+  },
+  ConfigConstraint: clusterWide(APPS, 'configconstraints', parameters.configConstraint, ['v1beta1', 'v1alpha1']),
+  ParametersDefinition: clusterWide(PARAMETERS, 'parametersdefinitions', parameters.parametersDefinition, ALPHA),
+  ParamConfigRenderer: clusterWide(PARAMETERS, 'paramconfigrenderers', parameters.paramConfigRenderer, ALPHA),
   Pod: namespaced('', 'pods', core.pod),
   PersistentVolumeClaim: namespaced('', 'persistentvolumeclaims', core.persistentVolumeClaim),
   CSIStorageCapacity: namespaced(STORAGE, 'csistoragecapacities', core.csiStorageCapacity),
@@ -63,6 +83,7 @@ export const KINDS = {
   Deployment: namespaced('apps', 'deployments', core.deployment),
   Cluster: namespaced(APPS, 'clusters', cluster, BOTH),
   ServiceDescriptor: namespaced(APPS, 'servicedescriptors', core.namedOnly, BOTH),
+  Backup: namespaced(backups.DATA_PROTECTION, 'backups', backups.backup, ALPHA),
 };
 
 export type Kind = keyof typeof KINDS;
@@ -72,8 +93,15 @@ export function isKind(name: string): name is Kind {
   return Object.hasOwn(KINDS, name);
 }
 
+/** The `kind` field of a kind's objects. */
+export const writtenKind = (kind: Kind): string => KINDS[kind].writtenAs ?? kind;
+
+const BY_GROUP_AND_KIND = new Map(
+  (Object.keys(KINDS) as Kind[]).map((kind) => [`${KINDS[kind].group}/${writtenKind(kind)}`, kind]),
+);
+
 /** The kind of an object, if rules read it. The group counts, since other projects have a `Cluster` too. */
 export function kindOf({ apiVersion, kind }: { apiVersion?: unknown; kind?: unknown }): Kind | undefined {
-  if (typeof apiVersion !== 'string' || typeof kind !== 'string' || !isKind(kind)) return undefined;
-  return KINDS[kind].group === groupOf(apiVersion) ? kind : undefined;
+  if (typeof apiVersion !== 'string' || typeof kind !== 'string') return undefined;
+  return BY_GROUP_AND_KIND.get(`${groupOf(apiVersion)}/${kind}`);
 }

@@ -42,14 +42,21 @@ rules:
     resources: [customresourcedefinitions]
     resourceNames:
       - addons.extensions.kubeblocks.io
+      - backuppolicytemplates.apps.kubeblocks.io
+      - backuppolicytemplates.dataprotection.kubeblocks.io
+      - backuprepos.dataprotection.kubeblocks.io
+      - backups.dataprotection.kubeblocks.io
       - clusterdefinitions.apps.kubeblocks.io
       - clusters.apps.kubeblocks.io
       - clusterversions.apps.kubeblocks.io
       - componentdefinitions.apps.kubeblocks.io
       - componentversions.apps.kubeblocks.io
+      - configconstraints.apps.kubeblocks.io
       - nodepools.karpenter.sh
       - opsrequests.apps.kubeblocks.io
       - opsrequests.operations.kubeblocks.io
+      - paramconfigrenderers.parameters.kubeblocks.io
+      - parametersdefinitions.parameters.kubeblocks.io
       - servicedescriptors.apps.kubeblocks.io
       - shardingdefinitions.apps.kubeblocks.io
     verbs: [list, watch]
@@ -58,13 +65,21 @@ rules:
     verbs: [list, watch]
   - apiGroups: [apps.kubeblocks.io]
     resources:
+      - backuppolicytemplates
       - clusterdefinitions
       - clusters
       - clusterversions
       - componentdefinitions
       - componentversions
+      - configconstraints
       - servicedescriptors
       - shardingdefinitions
+    verbs: [list, watch]
+  - apiGroups: [dataprotection.kubeblocks.io]
+    resources: [backuppolicytemplates, backuprepos, backups]
+    verbs: [list, watch]
+  - apiGroups: [parameters.kubeblocks.io]
+    resources: [paramconfigrenderers, parametersdefinitions]
     verbs: [list, watch]
   - apiGroups: [extensions.kubeblocks.io]
     resources: [addons]

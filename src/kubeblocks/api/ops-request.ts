@@ -15,8 +15,10 @@ import {
   withDefault,
   type Of,
 } from '../../kubernetes/objects/shape.js';
+import { requestBackupFields } from './backups.js';
 import { instanceTemplate, WAIVER_ANNOTATIONS } from './cluster.js';
 import { RESTORE_LABEL } from './labels.js';
+import { reconfigure } from './parameters.js';
 
 const componentName = name;
 const sizes = { requests: resourceList, limits: resourceList };
@@ -30,7 +32,12 @@ const horizontalScaling = record({
   componentName,
   replicas: integer,
   shards: integer,
-  scaleOut: record({ ...replicaChange, newInstances: list(instanceTemplate), offlineInstancesToOnline: texts }),
+  scaleOut: record({
+    ...replicaChange,
+    newInstances: list(instanceTemplate),
+    offlineInstancesToOnline: texts,
+    fromBackup: record({ name, namespace: text }),
+  }),
   scaleIn: record({ ...replicaChange, onlineInstancesToOffline: texts }),
 });
 
@@ -60,6 +67,9 @@ export const opsRequest = section({
       components: list(record({ componentName, componentDefinitionName: text, serviceVersion: text })),
     }),
     start: list(record({ componentName })),
+    reconfigure,
+    reconfigures: list(reconfigure),
+    ...requestBackupFields,
   }),
 });
 

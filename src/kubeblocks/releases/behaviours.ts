@@ -71,7 +71,21 @@ export const BEHAVIOURS = {
   ignoresExtraEnv: { from: '1.0' },
   dropsBuiltInVariables: { from: '1.0' },
 
+  // Backups, restores and parameters.
+  readsRestoreAnnotation: { until: '1.2' },
+  ignoresRestoreAnnotation: { from: '1.2' },
+  readsRestoreField: { from: '1.2' },
+  restoreTakesBackupNamespace: { from: '0.9.3' },
+  hasLegacyBackupTemplates: { until: '1.0' },
+  hasConfigConstraints: { until: '1.0' },
+  refusesUnknownParameters: { from: '1.0' },
+  parametersNameTheirDefinition: { from: '1.2' },
+  checksParametersAgainstJsonSchema: { from: '1.2' },
+
   // What stalls a Cluster.
+  issuerSecretNeedsNamespace: { from: '1.0', until: '1.0.2' },
+  lacksResizeSubresourceIn09: { from: '0.9.1', until: '0.9.5' },
+  lacksResizeSubresourceIn10: { from: '1.0', until: '1.0.1' },
   stallsOnUnknownConfigName: { from: '1.0', verified: { until: '1.1' } },
   stallsOnDuplicateVolumeOrVariable: { from: '0.9', verified: { until: '1.1' } },
   stallsOnShrunkClaim: { until: '1.1' },

@@ -227,6 +227,7 @@ export const OPERATOR_SETTINGS = [
   'DEFAULT_STORAGE_CLASS',
   'DUAL_OPERATORS_MODE',
   'ENABLE_RBAC_MANAGER',
+  'IN_PLACE_POD_VERTICAL_SCALING',
 ];
 
 export const deployment = section({

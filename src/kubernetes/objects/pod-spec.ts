@@ -1,4 +1,5 @@
 // The parts of a pod's spec that decide whether it is valid and where it can run.
+import { containerSecurityFields, podSecurityFields, restrictedVolumeFields } from './security-fields.js';
 import {
   flag,
   integer,
@@ -83,6 +84,7 @@ export const container = record({
   ports: list(containerPort),
   env: list(envVar),
   volumeMounts: list(record({ name, mountPath: text })),
+  ...containerSecurityFields,
 });
 
 export const volume = record({
@@ -90,6 +92,7 @@ export const volume = record({
   emptyDir: presence,
   ephemeral: presence,
   persistentVolumeClaim: record({ claimName: name }),
+  ...restrictedVolumeFields,
 });
 
 export const podSpec = record({
@@ -98,6 +101,7 @@ export const podSpec = record({
   initContainers: list(container),
   volumes: list(volume),
   hostNetwork: flag,
+  ...podSecurityFields,
   runtimeClassName: text,
   priorityClassName: text,
   activeDeadlineSeconds: integer,

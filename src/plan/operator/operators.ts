@@ -23,6 +23,8 @@ export interface Settings {
   managesAccounts: boolean;
   /** `api-version-supported` is set, so the operator may take objects made for another release. */
   takesOtherApiVersions: boolean;
+  /** It changes a pod's cpu and memory without replacing the pod. */
+  resizesInPlace?: boolean;
   /** For all containers but the engine's. */
   defaultResources?: { zero?: boolean; requests?: ResourceList; limits?: ResourceList };
 }
@@ -69,6 +71,7 @@ function settingsOf(deployment: Deployment, state: ClusterState): Settings {
     affinity: setting('DATA_PLANE_AFFINITY', affinity),
     managesAccounts: setting('ENABLE_RBAC_MANAGER', flag) ?? true,
     takesOtherApiVersions: Boolean(values.API_VERSION_SUPPORTED),
+    resizesInPlace: setting('IN_PLACE_POD_VERTICAL_SCALING', flag),
     defaultResources: setting('CLUSTER_DEFAULT_RESOURCES', defaultResources),
   };
 }

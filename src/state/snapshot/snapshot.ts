@@ -1,7 +1,7 @@
 import type { Config } from '../../config/config.js';
 import { variablesRead } from '../../config/engines.js';
 import { SNAPSHOT_REVISION } from '../cluster-state.js';
-import { KINDS, type Kind } from '../kinds.js';
+import { KINDS, writtenKind, type Kind } from '../kinds.js';
 import type { Connection } from '../../kubernetes/client/connection.js';
 import { isReadEverywhere, listState, type Listing } from '../live/list-state.js';
 import { supplies } from '../live/mirror.js';
@@ -38,7 +38,7 @@ function itemsOf(kind: Kind, { state, selections }: Listing, kept: ReadonlySet<s
     .sort(byPlace)
     .map((object) => {
       const apiVersion = apiVersionOf(sources.find((source) => supplies(source, object)) ?? { kind });
-      return { apiVersion, kind, ...snapshotItem(kind, object, kept) };
+      return { apiVersion, kind: writtenKind(kind), ...snapshotItem(kind, object, kept) };
     });
 }
 
