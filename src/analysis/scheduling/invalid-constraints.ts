@@ -1,7 +1,8 @@
 // The scheduling fields that the API server would refuse, and the pods that get them.
 import type { Cluster } from '../../kubeblocks/api/cluster.js';
 import { at, formatPath, type FieldPath } from '../../kubernetes/objects/field-path.js';
-import { invalidScheduling, invalidTopologyKey, type Invalid } from '../../kubernetes/objects/scheduling-validation.js';
+import type { Invalid } from '../../kubernetes/objects/validation/checks.js';
+import { invalidScheduling, invalidTopologyKey } from '../../kubernetes/objects/validation/scheduling.js';
 import { memo } from '../../util/memo.js';
 import { perPlan } from '../facts.js';
 import { runningGroups, type GroupInPlan } from '../groups.js';

@@ -1,6 +1,6 @@
 // What kbguard reads of a Cluster, in v1alpha1 and v1 together, with the CRD's defaults.
-import { claimSpec, identity, serviceSpec } from '../../kubernetes/objects/core-kinds.js';
-import { envVar, resources, scheduling, toleration, volume } from '../../kubernetes/objects/pod-spec.js';
+import { claimSpec, identity } from '../../kubernetes/objects/core-kinds.js';
+import { resources, scheduling, toleration } from '../../kubernetes/objects/pod-spec.js';
 import {
   flag,
   integer,
@@ -18,6 +18,14 @@ import {
   withDefault,
   type Of,
 } from '../../kubernetes/objects/shape.js';
+import {
+  annotations,
+  dnsFields,
+  envEntry,
+  mountEntry,
+  serviceTemplate,
+  volumeEntry,
+} from '../../kubernetes/objects/submitted.js';
 import * as known from './labels.js';
 
 const replicas = withDefault(integer, 1);
@@ -29,14 +37,15 @@ const legacyAffinity = record({
   tenancy: withDefault(text, 'SharedNode'),
 });
 
-const claimTemplate = record({ name, persistentVolumeClaimName: text, spec: claimSpec });
+const claimTemplate = record({ name, labels, annotations, persistentVolumeClaimName: text, spec: claimSpec });
 const ordinals = record({ ranges: list(record({ start: integer, end: integer })), discrete: list(integer) });
 
 const overridable = {
   name,
   replicas,
   labels,
-  env: list(envVar),
+  annotations,
+  env: list(envEntry),
   resources,
   schedulingPolicy: scheduling,
   volumeClaimTemplates: list(claimTemplate),
@@ -48,8 +57,8 @@ export const instanceTemplate = record({
   ...overridable,
   compDef: text,
   image: text,
-  volumes: list(volume),
-  volumeMounts: list(record({ name })),
+  volumes: list(volumeEntry),
+  volumeMounts: list(mountEntry),
 });
 
 const templateList = list(instanceTemplate);
@@ -84,8 +93,8 @@ const componentSpec = section({
   instances,
   offlineInstances: texts,
   flatInstanceOrdinal: flag,
-  volumes: list(volume),
-  services: list(record({ name, serviceType: withDefault(text, 'ClusterIP'), podService: flag })),
+  volumes: list(volumeEntry),
+  services: list(record({ name, serviceType: withDefault(text, 'ClusterIP'), podService: flag, annotations })),
   serviceRefs: list(serviceRef),
   serviceAccountName: text,
   tls: flag,
@@ -100,7 +109,7 @@ const componentSpec = section({
     maxUnavailable: intOrString,
   }),
   disableExporter: flag,
-  network: record({ hostNetwork: flag, hostPorts: list(record({ name, port: integer })) }),
+  network: record({ hostNetwork: flag, hostPorts: list(record({ name, port: integer })), ...dnsFields }),
   // v1alpha1 only
   componentDefRef: text,
   classDefRef: record({ class: text }),
@@ -166,7 +175,8 @@ export const cluster = section({
         componentSelector: text,
         roleSelector: text,
         shardingSelector: text,
-        spec: serviceSpec,
+        annotations,
+        spec: serviceTemplate,
       }),
     ),
     // v1alpha1 only

@@ -1,5 +1,4 @@
 // What kbguard keeps of the definitions that addons install.
-import { serviceSpec } from '../../kubernetes/objects/core-kinds.js';
 import { container, podSpec } from '../../kubernetes/objects/pod-spec.js';
 import {
   flag,
@@ -15,6 +14,7 @@ import {
   withDefault,
   type Of,
 } from '../../kubernetes/objects/shape.js';
+import { serviceTemplate } from '../../kubernetes/objects/submitted.js';
 import { ADDON_RANGE_ANNOTATION, CHART_LABEL, OWNER_ANNOTATION } from './labels.js';
 
 const common = {
@@ -35,7 +35,7 @@ const legacyComponent = record({
   name,
   workloadType: text,
   podSpec,
-  service: serviceSpec,
+  service: serviceTemplate,
   configSpecs: fileTemplates,
   scriptSpecs: fileTemplates,
   logConfigs: names,
@@ -89,6 +89,9 @@ const variable = record({
   }),
 });
 
+/** An action that v1alpha1 runs as a Job. */
+const jobAction = record({ customHandler: record({ preCondition: text }) });
+
 export const componentDefinition = section({
   ...common,
   spec: section({
@@ -104,13 +107,14 @@ export const componentDefinition = section({
     systemAccounts: list(record({ name, initAccount: flag })),
     tls: record({ volumeName: text }),
     services: list(
-      record({ name, serviceName: text, podService: flag, disableAutoProvision: flag, spec: serviceSpec }),
+      record({ name, serviceName: text, podService: flag, disableAutoProvision: flag, spec: serviceTemplate }),
     ),
     disableDefaultHeadlessService: flag,
     serviceRefDeclarations,
     replicasLimit: record({ minReplicas: integer, maxReplicas: integer }),
     hostNetwork: record({ containerPorts: list(record({ container: name, ports: texts })) }),
     exporter: record({ containerName: text }),
+    lifecycleActions: record({ postProvision: jobAction, preTerminate: jobAction }),
     podManagementPolicy: text,
     updateStrategy: text,
   }),

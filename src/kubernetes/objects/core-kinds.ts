@@ -208,7 +208,7 @@ export const limitRange = section({
 
 export const serviceSpec = section({
   type: text,
-  clusterIP: (value: unknown) => (value === 'None' ? value : undefined),
+  clusterIP: (value: unknown): string | undefined => (value === 'None' ? value : undefined),
   allocateLoadBalancerNodePorts: flag,
   ports: list(record({ name: text, port: integer, protocol: text, nodePort: integer })),
 });

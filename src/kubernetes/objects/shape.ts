@@ -89,8 +89,7 @@ export const quantity: Shape<Quantity | undefined> = (value, trail) => {
 export const opaque: Shape<Record<string, unknown> | undefined> = (value) => (isRecord(value) ? value : undefined);
 
 /** Only whether the field is set matters. */
-export const presence: Shape<Record<string, never> | undefined> = (value) =>
-  value === undefined || value === null ? undefined : {};
+export const presence: Shape<object | undefined> = (value) => (value === undefined || value === null ? undefined : {});
 
 export function list<T>(item: Shape<T | undefined>, keep?: (item: T) => boolean): Shape<T[] | undefined> {
   return (value, trail) => {

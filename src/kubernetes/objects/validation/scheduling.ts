@@ -1,8 +1,6 @@
-// The API server's validation of a pod's hard scheduling fields, which a CRD's schema does not carry.
-import { nearest } from '../../util/nearest.js';
-import { listed, quoted } from '../../util/phrases.js';
-import { at, type FieldPath } from './field-path.js';
-import { isLabelKey, isLabelValue, LABEL_KEY_FIX, LABEL_SYNTAX } from './label-syntax.js';
+// The API server's validation of a pod's hard scheduling fields.
+import { quoted } from '../../../util/phrases.js';
+import { at, type FieldPath } from '../field-path.js';
 import {
   REQUIRED,
   type LabelSelector,
@@ -11,60 +9,12 @@ import {
   type Scheduling,
   type SpreadConstraint,
   type Toleration,
-} from './pod-spec.js';
-
-export interface Invalid {
-  path: FieldPath;
-  /** A clause, such as `"exists" is not a toleration's operator`. */
-  cause: string;
-  fix: string;
-  /** The operator may yet make it valid. */
-  unsure?: boolean;
-}
+} from '../pod-spec.js';
+import { choice, each, type Invalid } from './checks.js';
+import { invalidLabels, labelKey, labelValue } from './metadata.js';
 
 const SET_OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
 const COMPARISONS = ['Gt', 'Lt'];
-
-function each<T>(entries: T[] | undefined, path: FieldPath, check: (entry: T, path: FieldPath) => Invalid | undefined) {
-  return entries?.flatMap((entry, i) => check(entry, at(path, i)) ?? []) ?? [];
-}
-
-function choice(value: string | undefined, allowed: string[], what: string, path: FieldPath): Invalid | undefined {
-  if (value === undefined || allowed.includes(value)) return undefined;
-  const meant = value && nearest(value, allowed);
-  return { path, cause: `${quoted(value)} is not ${what}`, fix: `write ${meant || listed(allowed, 'or')}.` };
-}
-
-const isPlaceholder = (text: string) => text.includes('$(');
-
-function labelKey(key: string, path: FieldPath): Invalid | undefined {
-  if (isLabelKey(key)) return undefined;
-  const cause = `${quoted(key)} is not a valid label key`;
-  return {
-    path,
-    cause,
-    fix: LABEL_KEY_FIX,
-    unsure: isPlaceholder(key),
-  };
-}
-
-function labelValue(value: string, path: FieldPath): Invalid | undefined {
-  if (isLabelValue(value)) return undefined;
-  return {
-    path,
-    cause: `${quoted(value)} is not a valid label value`,
-    fix: `use ${LABEL_SYNTAX}.`,
-    unsure: isPlaceholder(value),
-  };
-}
-
-function labelMap(labels: Record<string, string> | undefined, path: FieldPath): Invalid[] {
-  return Object.entries(labels ?? {}).flatMap(([key, value]) => {
-    if (isLabelKey(key) && isLabelValue(value)) return [];
-    const place = at(path, key);
-    return labelKey(key, place) ?? labelValue(value, place) ?? [];
-  });
-}
 
 function toleration(
   { key, operator, value, effect, tolerationSeconds }: Toleration,
@@ -117,11 +67,11 @@ function requirement({ key, operator, values = [] }: Requirement, path: FieldPat
   return values.length === 0 ? undefined : takes('no values', 'remove the values, or use the operator In or NotIn.');
 }
 
-function selector(written: LabelSelector | undefined, path: FieldPath): Invalid | undefined {
+export function invalidSelector(written: LabelSelector | undefined, path: FieldPath): Invalid | undefined {
   const ofLabels = (entry: Requirement, place: FieldPath) =>
     requirement(entry, place) ?? each(entry.values, at(place, 'values'), labelValue)[0];
   return (
-    labelMap(written?.matchLabels, at(path, 'matchLabels'))[0] ??
+    invalidLabels(written?.matchLabels, at(path, 'matchLabels'))[0] ??
     each(written?.matchExpressions, at(path, 'matchExpressions'), ofLabels)[0]
   );
 }
@@ -139,8 +89,8 @@ export function invalidTopologyKey(key: string, path: FieldPath): Invalid | unde
 function podTerm({ topologyKey, labelSelector, namespaceSelector }: PodAffinityTerm, path: FieldPath) {
   return (
     invalidTopologyKey(topologyKey, at(path, 'topologyKey')) ??
-    selector(labelSelector, at(path, 'labelSelector')) ??
-    selector(namespaceSelector, at(path, 'namespaceSelector'))
+    invalidSelector(labelSelector, at(path, 'labelSelector')) ??
+    invalidSelector(namespaceSelector, at(path, 'namespaceSelector'))
   );
 }
 
@@ -158,7 +108,7 @@ function spread(constraint: SpreadConstraint, path: FieldPath): Invalid | undefi
     choice(constraint[field], allowed, `a value of ${field}`, at(path, field));
   return (
     missingTopology(topologyKey, at(path, 'topologyKey')) ??
-    selector(constraint.labelSelector, at(path, 'labelSelector')) ??
+    invalidSelector(constraint.labelSelector, at(path, 'labelSelector')) ??
     oneOf('whenUnsatisfiable', 'DoNotSchedule', 'ScheduleAnyway') ??
     oneOf('nodeAffinityPolicy', 'Honor', 'Ignore') ??
     oneOf('nodeTaintsPolicy', 'Honor', 'Ignore')
@@ -182,7 +132,7 @@ export function invalidScheduling(fields: Scheduling, path: FieldPath): Invalid[
     ...each(tolerations, at(path, 'tolerations'), toleration),
     ...each(topologySpreadConstraints, at(path, 'topologySpreadConstraints'), spread),
     ...repeatedSpread(topologySpreadConstraints, at(path, 'topologySpreadConstraints')),
-    ...labelMap(nodeSelector, at(path, 'nodeSelector')),
+    ...invalidLabels(nodeSelector, at(path, 'nodeSelector')),
   ];
   if (!affinity) return found;
   const ofNodes = (entry: Requirement, place: FieldPath) =>
