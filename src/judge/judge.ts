@@ -10,10 +10,11 @@ import { Budget } from '../util/budget.js';
 import { derivedFrom } from '../util/memo.js';
 import { rulesInForce } from './actions.js';
 import { enforce } from './enforce.js';
-import { factsOf, STEPS_PER_REVIEW } from './facts.js';
+import { factsOf } from './facts.js';
 import { agesOf, type Age } from './old-against-new.js';
 import { opsSubject } from './ops-subject.js';
 import { restate } from './restate.js';
+import { reviewBudget } from './review-budget.js';
 import { runRules, type Reported, type RuleResults } from './run-rules.js';
 import { clusterSubject, type Subject } from './subject.js';
 import type { Review, Verdict } from './verdict.js';
@@ -131,7 +132,7 @@ export function judge(review: Review, state: ClusterState, config: Config): Verd
   const metadata = isRecord(object.metadata) ? object.metadata : {};
   const textOf = (value: unknown) => (typeof value === 'string' ? value : '');
   const kind = object.kind === 'OpsRequest' ? 'OpsRequest' : 'Cluster';
-  const budget = new Budget(STEPS_PER_REVIEW);
+  const budget = reviewBudget(state, config);
   const { findings, skipped, passedOver }: Result =
     review.user !== undefined && isOperatorUser(review.user, state, config)
       ? { findings: [], skipped: [], passedOver: 'the operator made this write' }

@@ -4,6 +4,7 @@ import { cluster as clusterShape, type Cluster } from '../kubeblocks/api/cluster
 import { KBCLI_VERSION_ANNOTATION, RESTORE_LABEL } from '../kubeblocks/api/labels.js';
 import { isRecord, read, type ShapeProblem } from '../kubernetes/objects/shape.js';
 import { keepResolved } from '../plan/changes.js';
+import { exceededList } from '../plan/limits/lists.js';
 import type { JudgedKind, RequestFacts } from '../rules/rule.js';
 import type { Review } from './verdict.js';
 
@@ -49,7 +50,8 @@ export function clusterSubject(review: Review): Subject {
   const untouched = deepEqual(specOf(review.object), specOf(review.oldObject));
   const isLeaving = Boolean(old.value.metadata.deletionTimestamp ?? cluster.metadata.deletionTimestamp);
   return {
-    cluster: keepResolved(cluster, old.value),
+    // Resolving compiles the manifest's expressions, so it waits until they are known to be within the limits.
+    cluster: exceededList(cluster) ? cluster : keepResolved(cluster, old.value),
     ...common,
     stored: old.value,
     storedUnreadable: old.problems.length > 0 || !isRecord(specOf(review.oldObject)),

@@ -2,11 +2,11 @@
 import type { Pod } from '../kubernetes/objects/core-kinds.js';
 import type { PodAffinityTerm, Requirement } from '../kubernetes/objects/pod-spec.js';
 import type { ClusterState } from '../state/cluster-state.js';
+import { memo } from '../util/memo.js';
+import type { AssignedPods } from './cluster/assigned-pods.js';
 import { MultiMap } from './cluster/multi-map.js';
 import { INSTANCE_KEY } from './cluster/pod-index.js';
-import type { AssignedPods } from './cluster/assigned-pods.js';
-import { memo } from '../util/memo.js';
-import type { Batch, Problem } from './problem.js';
+import type { Batch, Problem, World } from './problem.js';
 import { labelOf, requirementsOf, satisfiesAll, type Labels } from './selectors.js';
 
 const NAMESPACE_NAME_KEY = 'kubernetes.io/metadata.name';
@@ -56,10 +56,12 @@ export class PodTerm {
     return satisfiesAll(labels, this.requirements) && this.covers(namespace, state);
   }
 
-  among(assigned: AssignedPods, state: ClusterState): Pod[] {
+  among(assigned: AssignedPods, { state, meter }: World): Pod[] {
     const [only, another] = this.#namespaces;
-    if (!another && !this.#namespaceRequirements) return assigned.matching(this.requirements, only);
-    return assigned.matching(this.requirements).filter(({ metadata }) => this.covers(metadata.namespace ?? '', state));
+    if (!another && !this.#namespaceRequirements) return assigned.matching(this.requirements, only, meter.budget);
+    return assigned
+      .matching(this.requirements, undefined, meter.budget)
+      .filter(({ metadata }) => this.covers(metadata.namespace ?? '', state));
   }
 
   /** Whether the state shows every pod that it could select. */
@@ -84,7 +86,7 @@ export class PodTerm {
 }
 
 /** Finds the batches that a term selects, without trying every shard's term on every shard. */
-export function batchFinder({ batches, namespace }: Problem, state: ClusterState): (term: PodTerm) => Batch[] {
+export function batchFinder({ batches, namespace }: Problem, { state, meter }: World): (term: PodTerm) => Batch[] {
   const byLabel = new Map<string, MultiMap<Batch>>();
   const indexOf = (key: string) =>
     memo(byLabel, key, () => {
@@ -103,6 +105,7 @@ export function batchFinder({ batches, namespace }: Problem, state: ClusterState
   return (term) => {
     if (!term.covers(namespace, state)) return [];
     const candidates = batches.length <= FEW_BATCHES ? batches : narrowest(term);
+    meter.budget.charge(candidates.length * (1 + term.requirements.length));
     return candidates.filter(({ labels }) => satisfiesAll(labels, term.requirements));
   };
 }

@@ -3,9 +3,10 @@ import type { ClaimSpec, PersistentVolume, StorageClass } from '../kubernetes/ob
 import type { Amounts } from '../kubernetes/objects/pod-defaults.js';
 import type { PodSpec } from '../kubernetes/objects/pod-spec.js';
 import type { ClusterState } from '../state/cluster-state.js';
-import type { NodeTable } from './cluster/nodes.js';
 import type { AssignedPods } from './cluster/assigned-pods.js';
+import type { NodeTable } from './cluster/nodes.js';
 import type { Ideal } from './ideal.js';
+import { Meter } from './meter.js';
 import type { Labels } from './selectors.js';
 
 /** A claim that has no volume yet. */
@@ -31,6 +32,8 @@ export interface Template {
 export interface Batch {
   template: Template;
   count: number;
+  /** The number of values in its labels and scheduling fields, by which work on it is charged. */
+  size: number;
   labels: Labels;
   constraints: Pick<PodSpec, 'affinity' | 'topologySpreadConstraints'>;
   /** Pods with the same name here use the same host ports, whose numbers are not known. */
@@ -53,6 +56,7 @@ export interface World {
   assigned: AssignedPods;
   /** The pods of other owners that run now, whether or not they are in `assigned`. */
   foreign: AssignedPods;
+  meter: Meter;
   /**
    * Set for the best that these nodes can become: uncordoned, rid of the taints that it names, and with any pod or
    * volume that may still arrive. What fits now also fits there, so what does not fit there never will.

@@ -2,6 +2,7 @@
 import type { NodeInfo } from './cluster/nodes.js';
 import { confinementOf } from './filters/bound-volumes.js';
 import { NODE_FILTERS } from './filters/index.js';
+import { stepsOnAll } from './meter.js';
 import type { Template, World } from './problem.js';
 import { ReasonCounts } from './reason-counts.js';
 
@@ -35,5 +36,7 @@ export function screen(template: Template, world: World): Screening {
   const { nodeName, nodeSelector, affinity, tolerations } = template.spec;
   const volumes = template.volumes.map(confinementOf);
   const id = JSON.stringify([nodeName, nodeSelector, affinity?.nodeAffinity, tolerations, volumes, world.ideal?.id]);
-  return world.nodes.view(`screening ${id}`, () => runFilters(template, world));
+  return world.meter.view(world.nodes, `screening ${id}`, stepsOnAll(world.nodes, id), () =>
+    runFilters(template, world),
+  );
 }

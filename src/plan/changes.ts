@@ -23,8 +23,8 @@ function keepComponent(written: ComponentSpec, stored: ComponentSpec | undefined
 }
 
 const shardingsOf = ({ spec }: Cluster) => spec.shardings ?? spec.shardingSpecs;
-const named = <T extends { name: string }>(all: T[] | undefined, name: string) =>
-  all?.find((each) => each.name === name);
+const byName = <T extends { name: string }>(all: T[] = []) =>
+  new Map(all.toReversed().map((each) => [each.name, each]));
 
 /** The new Cluster, with the operator's resolved values wherever its own short forms still mean them. */
 export function keepResolved(written: Cluster, stored: Cluster): Cluster {
@@ -33,8 +33,9 @@ export function keepResolved(written: Cluster, stored: Cluster): Cluster {
     Boolean(clusterDef) && clusterDef === (stored.spec.clusterDef || stored.spec.clusterDefinitionRef);
   const topology = written.spec.topology || (sameDefinition ? stored.spec.topology : undefined);
   const inTopology = sameDefinition && topology === stored.spec.topology;
+  const [storedComponents, storedShardings] = [byName(stored.spec.componentSpecs), byName(shardingsOf(stored))];
   const keepSharding = (sharding: Sharding): Sharding => {
-    const before = named(shardingsOf(stored), sharding.name);
+    const before = storedShardings.get(sharding.name);
     const shardingDef =
       sharding.shardingDef || inTopology ? kept(sharding.shardingDef, before?.shardingDef) : undefined;
     const isImplied = inTopology || (Boolean(shardingDef) && shardingDef === before?.shardingDef);
@@ -43,7 +44,7 @@ export function keepResolved(written: Cluster, stored: Cluster): Cluster {
   const owner = stored.metadata.annotations?.[OWNER_ANNOTATION];
   const spec = { ...written.spec, topology };
   spec.componentSpecs &&= spec.componentSpecs.map((each) =>
-    keepComponent(each, named(stored.spec.componentSpecs, each.name), inTopology),
+    keepComponent(each, storedComponents.get(each.name), inTopology),
   );
   spec.shardings &&= spec.shardings.map(keepSharding);
   spec.shardingSpecs &&= spec.shardingSpecs.map(keepSharding);

@@ -7,7 +7,7 @@ import type { ClaimSpec, ServiceSpec, StorageClass } from '../kubernetes/objects
 import type { FieldPath } from '../kubernetes/objects/field-path.js';
 import type { PodSpec, Resources } from '../kubernetes/objects/pod-spec.js';
 import type { Unresolved } from './definitions/unresolved.js';
-import type { ExceededLimit } from './limits.js';
+import type { ExceededLimit } from './limits/limits.js';
 import type { Conversion, DroppedField } from './operator/api-versions.js';
 import type { Owner } from './operator/owner.js';
 

@@ -5,7 +5,7 @@ import { answer, likely, type Release } from '../kubeblocks/releases/release.js'
 import type { ClusterState } from '../state/cluster-state.js';
 import { Budget } from '../util/budget.js';
 import { layOut } from './definitions/components.js';
-import { firstExceededLimit } from './limits.js';
+import { measure } from './limits/measure.js';
 import { asStored, conversionOf } from './operator/api-versions.js';
 import { ownerOf } from './operator/owner.js';
 import type { ComponentPlan, Plan } from './plan.js';
@@ -18,9 +18,13 @@ export interface PlanOptions {
   exists: boolean;
   /** Overrules the operator's Deployment. */
   kubeblocksVersion?: string;
-  /** The review's. Planning is paid for in advance, by the Cluster's expanded size. */
+  /** The review's. Planning is charged by the Cluster's expanded size. */
   budget?: Budget;
 }
+
+/** For planning a value or a group of pods, and for every rule that then reads it once. */
+const STEPS_PER_VALUE = 3;
+const STEPS_PER_GROUP = 200;
 
 // The API server cuts a generateName to 58 characters and adds five.
 const generatedName = (prefix: string) => `${prefix.slice(0, 58)}xxxxx`;
@@ -60,7 +64,8 @@ export function planCluster(written: Cluster, state: ClusterState, config: Confi
     exists: options.exists,
     unresolved: [],
   };
-  const exceededLimit = firstExceededLimit(cluster);
+  const { size, exceededLimit } = measure(cluster);
+
   // Once the CRDs store v1, a Cluster or ClusterDefinition from 0.9 has lost its old fields in that form.
   const definition = state.get('ClusterDefinition', cluster.spec.clusterDefinitionRef ?? cluster.spec.clusterDef ?? '');
   const needsOldFields =
@@ -70,6 +75,8 @@ export function planCluster(written: Cluster, state: ClusterState, config: Confi
     isOldOnNewCrds && needsOldFields && definition !== undefined && !definition.spec.componentDefs?.length;
   const { comps, ...layout } = exceededLimit ? { mode: 'direct' as const, comps: [] } : layOut(planning, !isHidden);
   const components = comps.map((comp) => planComponent(planning, comp));
+  const groups = components.reduce((sum, each) => sum + each.groups.length, 0);
+  options.budget?.spend(size * STEPS_PER_VALUE + groups * STEPS_PER_GROUP);
   return {
     ...layout,
     cluster,

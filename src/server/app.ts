@@ -3,10 +3,11 @@ import type { Logger } from 'pino';
 import { requestOf } from './admission/admission-review.js';
 import { timeBudget } from './admission/deadline.js';
 import { decide, type JudgeInputs } from './admission/decide.js';
-import type { Metrics } from './metrics.js';
 import { logDecision, traceOf } from './admission/records.js';
-import { MAX_BODY_BYTES, parseBody } from './admission/request-body.js';
+import { MAX_BODY_BYTES, namespaceIn, parseBody } from './admission/request-body.js';
 import { replyTo } from './admission/response.js';
+import { Turns } from './admission/turns.js';
+import type { Metrics } from './metrics.js';
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -85,16 +86,26 @@ export function buildApp({ status, logger, metrics }: AppOptions, tls?: { cert: 
   addErrorReplies(app, logger);
   addHealthRoutes(app, status);
 
-  app.post<{ Body?: Buffer; Querystring: { timeout?: unknown } }>('/validate', ({ body, query, arrivedAt }, reply) => {
-    const request = requestOf(parseBody(body ?? Buffer.alloc(0)));
-    const deadline = arrivedAt + timeBudget(query.timeout);
-    const decision = decide(request, status.inputs, () => performance.now() >= deadline);
-    // The reply goes first, so that the API server does not wait for the bookkeeping.
-    reply.send(replyTo(request.uid, decision));
-    const durationMs = performance.now() - arrivedAt;
-    logDecision(logger, request, decision, durationMs);
-    metrics.countDecision(request, decision, durationMs);
-  });
+  const turns = new Turns();
+  app.post<{ Body?: Buffer; Querystring: { timeout?: unknown } }>(
+    '/validate',
+    ({ body = Buffer.alloc(0), query, arrivedAt }, reply) => {
+      turns.take(namespaceIn(body), () => {
+        try {
+          const request = requestOf(parseBody(body));
+          const deadline = arrivedAt + timeBudget(query.timeout);
+          const decision = decide(request, status.inputs, () => performance.now() >= deadline);
+          // The reply goes first, so that the API server does not wait for the bookkeeping.
+          reply.send(replyTo(request.uid, decision));
+          const durationMs = performance.now() - arrivedAt;
+          logDecision(logger, request, decision, durationMs);
+          metrics.countDecision(request, decision, durationMs);
+        } catch (error) {
+          reply.send(error);
+        }
+      });
+    },
+  );
   return app;
 }
 

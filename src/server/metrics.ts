@@ -32,6 +32,12 @@ export class Metrics {
     labelNames: ['rule', 'action', 'namespace', 'dry_run'],
     registers: [this.registry],
   });
+  readonly #skipped = new Counter({
+    name: 'kbguard_skipped_total',
+    help: 'Rules that should have run to their end and could not, such as a search that gave up.',
+    labelNames: ['rule', 'cause'],
+    registers: [this.registry],
+  });
   readonly #duration = new Histogram({
     name: 'kbguard_review_duration_seconds',
     help: "Time from a review's arrival until its reply is sent.",
@@ -57,6 +63,7 @@ export class Metrics {
     for (const { rule, action } of decision.findings) {
       this.#findings.inc({ rule, action, namespace: this.#namespaceLabel(decision.namespace), dry_run });
     }
+    for (const { rule, cause } of decision.skipped) this.#skipped.inc({ rule, cause });
     this.#duration.observe(durationMs / 1000);
   }
 

@@ -32,4 +32,14 @@ export class Budget {
     this.spend(steps);
     if (this.isSpent) throw new OverBudget();
   }
+
+  /** The result of work that charges, or nothing if the steps ran out before it was done. */
+  attempt<T>(work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof OverBudget) return undefined;
+      throw error;
+    }
+  }
 }

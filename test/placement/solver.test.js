@@ -3,6 +3,7 @@ import t from 'tap';
 import { nodeTable } from '#src/placement/cluster/nodes.js';
 import { AssignedPods } from '#src/placement/cluster/assigned-pods.js';
 import { Board, rejection } from '#src/placement/solver/board.js';
+import { Meter } from '#src/placement/meter.js';
 import { Budget } from '#src/util/budget.js';
 import { refutedByCounting } from '#src/placement/solver/counting.js';
 import { search } from '#src/placement/solver/search.js';
@@ -16,15 +17,15 @@ const SEEDS = Number(process.env.KBGUARD_TEST_SEEDS ?? 400);
 function boardOf(seed) {
   const { between, pick, chance } = seeded(seed);
   const names = times(between(1, 3), (i) => `part${i}`);
-  const nodeInfos = times(between(2, 4), (i) =>
+  const nodes = times(between(2, 4), (i) =>
     node(`node-${i}`, {
       labels: chance(0.9) && { [ZONE]: pick(['a', 'b', 'c']) },
-      allocatable: { cpu: pick(['2', '4', '4']) },
+      allocatable: { cpu: pick(['2', '4', '4', '4100m', '3900m']) },
       taints: chance(0.15) ? [{ key: 'reserved', effect: 'NoSchedule' }] : [],
     }),
   );
   const neighbours = times(between(0, 2), (i) =>
-    pod(`other-${i}`, pick(nodeInfos).metadata.name, { labels: { [COMPONENT]: pick(names) }, requests: { cpu: '1' } }),
+    pod(`other-${i}`, pick(nodes).metadata.name, { labels: { [COMPONENT]: pick(names) }, requests: { cpu: '1' } }),
   );
   const batches = names.map((name) => {
     const selector = () => pick([own(name), own(name), own(), own(pick(names)), { [COMPONENT]: name }]);
@@ -35,6 +36,7 @@ function boardOf(seed) {
     return {
       template: { spec, requests: new Map([['cpu', pick([500, 1000, 1500])]]), claims: [], volumes: [] },
       count: between(1, 3),
+      size: 1,
       labels: own(name),
       constraints: {
         affinity: { podAffinity: { [REQUIRED]: terms(0.12) }, podAntiAffinity: { [REQUIRED]: terms(0.15) } },
@@ -42,9 +44,15 @@ function boardOf(seed) {
       },
     };
   });
-  const state = stateOf([...nodeInfos, ...neighbours]);
+  const state = stateOf([...nodes, ...neighbours]);
   const assigned = AssignedPods.of(state);
-  const world = { state, nodes: state.derive(nodeTable), assigned, foreign: assigned };
+  const world = {
+    state,
+    nodes: state.derive(nodeTable),
+    assigned,
+    foreign: assigned,
+    meter: new Meter(new Budget(Infinity)),
+  };
   return new Board({ namespace: 'default', instance: 'db', batches, companions: [] }, world);
 }
 

@@ -4,6 +4,7 @@ import { AssignedPods } from '../../placement/cluster/assigned-pods.js';
 import { nodeTable } from '../../placement/cluster/nodes.js';
 import { withPools } from '../../placement/cluster/pools.js';
 import { idealOf } from '../../placement/ideal.js';
+import { Meter } from '../../placement/meter.js';
 import type { World } from '../../placement/problem.js';
 import type { Board } from '../../placement/solver/board.js';
 import { Solver } from '../../placement/solver/solver.js';
@@ -57,7 +58,13 @@ export const assess = perPlan((facts): Assessment => {
 
   const solver = new Solver(config.scheduling.searchSteps, facts.budget);
   const problem = problemOf(waiting, waiting, plan);
-  const real: World = { state, nodes: existing, assigned, foreign: assigned.without(staying) };
+  const real: World = {
+    meter: new Meter(facts.budget),
+    state,
+    nodes: existing,
+    assigned,
+    foreign: assigned.without(staying),
+  };
   const first = solver.attempt(problem, real);
   if (first.answer === 'fits') return { outcome: 'fits', units: waiting, board: first.board };
 

@@ -34,6 +34,8 @@ export interface Faults {
 
 // Trying groups in pairs, or each left out in turn, is worth it only for so many.
 const MOST_NARROWED = 8;
+// More than anybody mends at once. Each costs a diagnosis and the trials of its fix.
+const MOST_FAULTS = 32;
 
 export function solveFor(chosen: readonly Unit[], { plan, units, world, solver }: Inquiry): Solution {
   return solver.solve(problemOf(chosen, units, plan), world);
@@ -97,7 +99,7 @@ export function findFaults(inquiry: Inquiry): Faults {
 
   const faults: Fault[] = [];
   for (const unit of stuckIn(units, outcome.board)) {
-    if (solver.isSpent) break;
+    if (solver.isSpent || faults.length === MOST_FAULTS) return { faults, undecided: true };
     const { answer, board } = solveFor([unit], inquiry);
     if (answer === 'impossible') addFault(faults, faultOf([unit], board));
   }

@@ -6,6 +6,7 @@ import type { Labels } from '../../placement/selectors.js';
 import { OWN_SHARD, type ComponentPlan, type Plan, type PodGroup } from '../../plan/plan.js';
 import { inWorkload } from '../../plan/pods/workloads.js';
 import { memo } from '../../util/memo.js';
+import { valuesIn } from '../../util/size.js';
 import type { Facts } from '../facts.js';
 import type { GroupInPlan } from '../groups.js';
 import { selectedBy, selectedInPlan, type SelectedLabels } from './selected-labels.js';
@@ -22,6 +23,8 @@ export function hasOwnScheduler({ pod }: PodGroup): boolean {
   return Boolean(pod.schedulerName) && pod.schedulerName !== 'default-scheduler';
 }
 
+const STEPS_PER_CLAIM = 6;
+
 /** Shards are placed as one batch unless a constraint can tell them apart. */
 function shardsDiffer({ component, group }: GroupInPlan, inPlan: SelectedLabels): boolean {
   const own = selectedBy([group]);
@@ -36,6 +39,9 @@ export function unitOf({ component, group }: GroupInPlan, facts: Facts, running?
   const byPod = selected.keys.has(POD_NAME_LABEL) && likely(plan.release, 'usesInstanceSets');
   const byWorkload =
     byPod || group.sharesHostPorts || (component.sharding && shardsDiffer({ component, group }, selected));
+  const { affinity, topologySpreadConstraints, nodeSelector, tolerations } = group.pod;
+  const size = valuesIn([group.labels, affinity, topologySpreadConstraints, nodeSelector, tolerations]);
+  facts.budget.charge(size + group.pods.length * (1 + STEPS_PER_CLAIM * group.claims.length));
   const templateOf = templatesOf(group, facts);
   const batches: Batch[] = [];
   const alike = new Map<Template, Batch>();
@@ -47,10 +53,12 @@ export function unitOf({ component, group }: GroupInPlan, facts: Facts, running?
     lastWorkload = workload;
     const template = templateOf(planned);
     memo(alike, template, () => {
+      facts.budget.charge(size);
       const { labels, pod } = component.sharding ? inWorkload(group, workload) : group;
       const batch: Batch = {
         template,
         count: 0,
+        size,
         labels: byPod ? { ...labels, [POD_NAME_LABEL]: name } : labels,
         constraints: pod,
         portGroup: group.sharesHostPorts ? `of ${labels[COMPONENT_LABEL] ?? workload}` : undefined,
@@ -69,8 +77,9 @@ export function podsOf(units: readonly Unit[]): number {
 /** The problem of placing `chosen`, while the rest of `all` come too. */
 export function problemOf(chosen: readonly Unit[], all: readonly Unit[], { name, namespace }: Plan): Problem {
   const placed = chosen.filter(({ group }) => !hasOwnScheduler(group));
+  const isPlaced = new Set(placed);
   const companions: Labels[] = all
-    .filter((unit) => !placed.includes(unit))
+    .filter((unit) => !isPlaced.has(unit))
     .flatMap(({ batches }) => batches.map(({ labels }) => labels));
   return { namespace, instance: name, batches: placed.flatMap(({ batches }) => batches), companions };
 }

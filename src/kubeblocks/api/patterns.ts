@@ -6,22 +6,37 @@ const METACHARACTER = /[\\.+*?()|[\]{}^$]/;
 const LONGEST_PATTERN = 512;
 
 /** RE2 is the operator's dialect, and matches in linear time. An invalid pattern matches nothing. */
-function compile(pattern: string): (name: string) => boolean {
+function compile(pattern: string): RE2JS | false {
   try {
-    const expression = RE2JS.compile(pattern);
-    return (name) => expression.test(name);
+    return RE2JS.compile(pattern);
   } catch {
-    return () => false;
+    return false;
   }
 }
 
-const compiled = new LRUCache({ max: 1024, memoMethod: compile });
+// Bounded by instructions, since a short pattern such as `a{1000}` compiles to many.
+const compiled = new LRUCache<string, RE2JS | false>({
+  maxSize: 100_000,
+  sizeCalculation: (expression) => 100 + (expression ? expression.programSize() : 0),
+  memoMethod: compile,
+});
+
+export function isExpression(pattern: string): boolean {
+  return METACHARACTER.test(pattern);
+}
+
+/** The size of an expression's program, to which the cost of a match is proportional. */
+export function instructionsIn(pattern: string): number {
+  const expression = compiled.memo(pattern);
+  return expression ? expression.programSize() : 0;
+}
 
 /** How KubeBlocks matches a definition's name: by prefix, or by an unanchored Go expression. */
 export function matchesName(pattern: string, name: string): boolean {
   if (name.startsWith(pattern)) return true;
-  if (!METACHARACTER.test(pattern) || pattern.length > LONGEST_PATTERN) return false;
-  return compiled.memo(pattern)(name);
+  if (!isExpression(pattern) || pattern.length > LONGEST_PATTERN) return false;
+  const expression = compiled.memo(pattern);
+  return expression && expression.test(name);
 }
 
 /** A definition's name without its versions: `redis-sentinel-7-1.0.2` gives `redis-sentinel`. */

@@ -1,10 +1,11 @@
 import type { Pod } from '../../kubernetes/objects/core-kinds.js';
 import type { Requirement } from '../../kubernetes/objects/pod-spec.js';
 import type { ClusterState } from '../../state/cluster-state.js';
+import { Budget } from '../../util/budget.js';
 import { satisfiesAll, type Labels } from '../selectors.js';
 import { loadOf, type Load } from './load.js';
 import type { NodeInfo } from './nodes.js';
-import { occupiesNode, PodIndex, podIndex } from './pod-index.js';
+import { occupiesNode, podIndex, PodIndex } from './pod-index.js';
 
 /** Some of the pods that are on nodes. */
 export class AssignedPods {
@@ -53,9 +54,11 @@ export class AssignedPods {
   }
 
   /** Those whose labels meet the requirements, in one namespace or in all. */
-  matching(requirements: readonly Requirement[], namespace?: string): Pod[] {
+  matching(requirements: readonly Requirement[], namespace?: string, budget?: Budget): Pod[] {
     if (this.isEmpty) return [];
-    return (this.index.candidates(requirements) ?? this.inNamespace(namespace).filter(occupiesNode)).filter(
+    const candidates = this.index.candidates(requirements) ?? this.inNamespace(namespace).filter(occupiesNode);
+    budget?.charge(candidates.length * (1 + requirements.length));
+    return candidates.filter(
       (pod) =>
         (namespace === undefined || pod.metadata.namespace === namespace) &&
         satisfiesAll(pod.metadata.labels, requirements) &&

@@ -1,10 +1,11 @@
 import type { Amounts } from '../../kubernetes/objects/pod-defaults.js';
+import { memo } from '../../util/memo.js';
 import { listed } from '../../util/phrases.js';
 import type { NodeInfo } from '../cluster/nodes.js';
-import { memo } from '../../util/memo.js';
 import type { Template, World } from '../problem.js';
 import type { Reason } from '../reason.js';
 import { perTemplate, type Check } from './filter.js';
+import { usablePart } from './usable-part.js';
 
 /** What a pod takes of a node: its requests, and one of the node's pod slots. A zero request always fits. */
 export function demandOf({ requests }: Template): Amounts {
@@ -25,8 +26,9 @@ interface Account {
   allocatable: Float64Array;
   /** By the pods placed so far, by node index. */
   spent: Map<number, number>;
-  /** By all the problem's pods. Nodes that have more than this are alike. */
-  wanted: number;
+  /** How many of the problem's pods ask for each amount. */
+  asked: Map<number, number>;
+  usable?: (free: number) => number;
 }
 
 // Needs are told apart by the bits of a number.
@@ -82,9 +84,11 @@ class ResourceCheck implements Check {
   trait(node: NodeInfo): string {
     const held = this.#held(node);
     return this.needs
-      .map(({ account: { allocatable, resource, wanted } }) =>
-        Math.min(wanted, (allocatable[node.index] ?? 0) - (held?.get(resource) ?? 0)),
-      )
+      .map(({ account }) => {
+        const { resource, allocatable, asked } = account;
+        account.usable ??= usablePart(asked, this.world.nodes.largest(resource), this.world.meter.budget);
+        return account.usable((allocatable[node.index] ?? 0) - (held?.get(resource) ?? 0));
+      })
       .join();
   }
 
@@ -112,14 +116,14 @@ export const nodeResources = perTemplate(({ batches }, world) => {
       resource,
       allocatable: world.nodes.allocatable(resource),
       spent: new Map<number, number>(),
-      wanted: 0,
+      asked: new Map<number, number>(),
     }));
   const pods = new Map<Template, number>();
   for (const { template, count } of batches) pods.set(template, (pods.get(template) ?? 0) + count);
   return (template) => {
     const needs = [...demandOf(template)].map(([resource, amount], position) => {
       const account = accountOf(resource);
-      account.wanted += amount * (pods.get(template) ?? 0);
+      account.asked.set(amount, (account.asked.get(amount) ?? 0) + (pods.get(template) ?? 0));
       return { account, amount, bit: 1 << Math.min(position, LAST_BIT) };
     });
     return new ResourceCheck(needs, accountOf('pods').spent, world);

@@ -13,10 +13,12 @@ import { requireKeys } from './topology-keys.js';
 
 type Terms = [PodTerm, ...PodTerm[]];
 
-function matchingAll([first, ...rest]: Terms, pods: AssignedPods, { state }: World): Pod[] {
+function matchingAll([first, ...rest]: Terms, pods: AssignedPods, world: World): Pod[] {
   return first
-    .among(pods, state)
-    .filter(({ metadata }) => rest.every((term) => term.selects(metadata.labels, metadata.namespace ?? '', state)));
+    .among(pods, world)
+    .filter(({ metadata }) =>
+      rest.every((term) => term.selects(metadata.labels, metadata.namespace ?? '', world.state)),
+    );
 }
 
 /** Whether every pod that could meet the terms is accounted for. If not, one may turn up anywhere. */
@@ -76,7 +78,7 @@ export const podAffinity: PodFilter = (problem, world, attach) => {
     memo(groups, terms.map(({ id }) => id).join(), () => ({ terms, owners: new Set<Batch>() })).owners.add(batch);
   }
   if (groups.size === 0) return;
-  const selectedBy = batchFinder(problem, world.state);
+  const selectedBy = batchFinder(problem, world);
   const keyChecks = requireKeys('affinity', world);
   for (const { terms, owners } of groups.values()) {
     for (const check of keyChecks(terms)) for (const batch of owners) attach(batch, check);

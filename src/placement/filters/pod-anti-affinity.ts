@@ -58,7 +58,7 @@ function checksOf(topologyKey: string, owners: Set<Batch>, selected: Set<Batch>,
 }
 
 export const podAntiAffinity: PodFilter = (problem, world, attach) => {
-  const { state, nodes, assigned } = world;
+  const { nodes, assigned } = world;
   const terms = new Map<string, { term: PodTerm; owners: Set<Batch> }>();
   for (const batch of problem.batches) {
     if (!meetsScheduler(batch.template)) continue;
@@ -68,7 +68,7 @@ export const podAntiAffinity: PodFilter = (problem, world, attach) => {
     }
   }
   if (terms.size === 0) return;
-  const selectedBy = batchFinder(problem, state);
+  const selectedBy = batchFinder(problem, world);
   for (const { term, owners } of terms.values()) {
     // A pod that bypasses the scheduler may come last, and then is in nobody's way.
     const selected = new Set(selectedBy(term).filter(({ template }) => meetsScheduler(template)));
@@ -77,7 +77,7 @@ export const podAntiAffinity: PodFilter = (problem, world, attach) => {
       for (const batch of owners) attach(batch, selected.has(batch) ? both : owner);
       for (const batch of selected) if (!owners.has(batch)) attach(batch, target);
     }
-    const avoided = term.among(assigned, state).map(({ spec }) => nodes.named(spec.nodeName));
+    const avoided = term.among(assigned, world).map(({ spec }) => nodes.named(spec.nodeName));
     if (avoided.length === 0) continue;
     const check = keepOut(avoided, reasons(term.topologyKey).own, world);
     for (const batch of owners) attach(batch, check);
@@ -86,7 +86,7 @@ export const podAntiAffinity: PodFilter = (problem, world, attach) => {
 
 /** Pods that are already there keep away the pods that their own terms select. */
 export const existingAntiAffinity: PodFilter = (problem, world, attach) => {
-  const { state, nodes, assigned } = world;
+  const { nodes, assigned } = world;
   if (assigned.isEmpty) return;
   const repellers = new Set(problem.batches.flatMap(({ labels }) => assigned.repellers(labels, problem.namespace)));
   if (repellers.size === 0) return;
@@ -97,7 +97,7 @@ export const existingAntiAffinity: PodFilter = (problem, world, attach) => {
       memo(terms, term.id, () => ({ term, nodeInfos: [] })).nodeInfos.push(nodes.named(spec.nodeName));
     }
   }
-  const selectedBy = batchFinder(problem, state);
+  const selectedBy = batchFinder(problem, world);
   // By id, since the order in which pods were seen must not show in a message.
   for (const [, { term, nodeInfos }] of [...terms].sort(([a], [b]) => (a < b ? -1 : 1))) {
     const check = keepOut(nodeInfos, reasons(term.topologyKey).others, world);

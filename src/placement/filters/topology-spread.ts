@@ -1,8 +1,9 @@
 // PodTopologySpread: a pod may not put its domain more than maxSkew ahead of the emptiest.
 import type { SpreadConstraint } from '../../kubernetes/objects/pod-spec.js';
+import { memo } from '../../util/memo.js';
 import type { NodeInfo } from '../cluster/nodes.js';
 import { DomainCounts, NOWHERE } from '../cluster/partition.js';
-import { memo } from '../../util/memo.js';
+import { stepsOnAll } from '../meter.js';
 import { batchFinder, PodTerm } from '../pod-terms.js';
 import type { Batch, Problem, World } from '../problem.js';
 import type { Reason } from '../reason.js';
@@ -69,11 +70,12 @@ interface Spread {
 }
 
 /** Whether every pod that it counts is accounted for. Any other could lift the minimum. */
-function isDecidable({ term }: Spread, problem: Problem, { state, foreign, ideal }: World): boolean {
+function isDecidable({ term }: Spread, problem: Problem, world: World): boolean {
+  const { state, foreign, ideal } = world;
   // Unlike everywhere else, an empty selector counts no pods here.
   if (term.requirements.length === 0) return false;
   if (problem.companions.some((labels) => satisfiesAll(labels, term.requirements))) return false;
-  if (ideal && term.among(foreign, state).length > 0) return false;
+  if (ideal && term.among(foreign, world).length > 0) return false;
   return term.staysWithin(problem) || term.isKnownIn(state);
 }
 
@@ -81,7 +83,7 @@ function checksOf({ term, constraint, domains, owners }: Spread, selected: Set<B
   const { topology, counted, binding } = domains;
   const { topologyKey, maxSkew } = constraint;
   const skew = new Skew(domains, constraint);
-  for (const { metadata, spec } of term.among(world.assigned, world.state)) {
+  for (const { metadata, spec } of term.among(world.assigned, world)) {
     const node = world.nodes.named(spec.nodeName);
     if (node && !metadata.deletionTimestamp) skew.add(node, 1);
   }
@@ -117,14 +119,18 @@ export const topologySpread: PodFilter = (problem, world, attach) => {
     for (const constraint of hard) {
       const term = new PodTerm(constraint, labels, problem.namespace);
       const where = domainsId(template, constraint, keys);
-      const domains = world.nodes.view(`domains ${world.ideal?.id} ${where}`, () =>
-        spreadDomains(template, constraint, keys, world),
+      world.meter.budget.charge(where.length >> 3);
+      const domains = world.meter.view(
+        world.nodes,
+        `domains ${world.ideal?.id} ${where}`,
+        stepsOnAll(world.nodes, where),
+        () => spreadDomains(template, constraint, keys, world),
       );
       const id = `${constraint.maxSkew} ${constraint.minDomains} ${term.id} ${where}`;
       memo(spreads, id, () => ({ term, constraint, domains, owners: new Set<Batch>() })).owners.add(batch);
     }
   }
-  const selectedBy = batchFinder(problem, world.state);
+  const selectedBy = batchFinder(problem, world);
   for (const spread of spreads.values()) {
     if (!isDecidable(spread, problem, world)) continue;
     const selected = new Set(selectedBy(spread.term));

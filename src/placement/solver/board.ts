@@ -35,7 +35,17 @@ export function podsIn(rows: readonly Row[]): number {
   return rows.reduce((sum, { batch }) => sum + batch.count, 0);
 }
 
-/** A problem's pods, some of them placed. */
+/** What it costs to try one of the row's pods on one node. */
+export function stepsPerTry({ checks }: Row): number {
+  return 1 + (checks.length >> 2);
+}
+
+// What it costs to set a problem up.
+const STEPS_PER_BATCH = 100;
+const STEPS_PER_VALUE = 6;
+const STEPS_PER_POD = 5;
+
+/** A problem's pods, some of them placed. Setting it up throws OverBudget if the review cannot pay for it. */
 export class Board {
   /** The most constrained first. */
   readonly rows: Row[];
@@ -48,11 +58,18 @@ export class Board {
   ) {
     const screenings = new Map<Template, Screening>();
     const rows = new Map<Batch, Row>();
+    const { budget } = world.meter;
+    if (problem.batches.length > 0) budget.charge(problem.companions.length * STEPS_PER_VALUE);
     for (const batch of problem.batches) {
+      budget.charge(STEPS_PER_BATCH + batch.size * STEPS_PER_VALUE + batch.count * STEPS_PER_POD);
       const { rejected, nodeInfos } = memo(screenings, batch.template, () => screen(batch.template, world));
       rows.set(batch, { batch, rejected, nodeInfos, checks: [], left: batch.count });
     }
-    for (const filter of POD_FILTERS) filter(problem, world, (batch, check) => rows.get(batch)?.checks.push(check));
+    const attach = (batch: Batch, check: Check) => {
+      budget.charge(1);
+      rows.get(batch)?.checks.push(check);
+    };
+    for (const filter of POD_FILTERS) filter(problem, world, attach);
     const request = ({ batch }: Row, resource: string) => batch.template.requests.get(resource) ?? 0;
     this.rows = [...rows.values()].sort(
       (a, b) =>

@@ -1,11 +1,12 @@
 // Proofs that some of the pods outnumber the places for them. They hold for every order of arrival.
+import type { Budget } from '../../util/budget.js';
+import { memo } from '../../util/memo.js';
 import type { Partition } from '../cluster/partition.js';
 import type { Check } from '../filters/filter.js';
 import { demandOf, freeOf } from '../filters/node-resources.js';
-import { memo } from '../../util/memo.js';
 import type { Template } from '../problem.js';
-import { isShutOut, podsIn, type Board, type Row } from './board.js';
-import type { Budget } from '../../util/budget.js';
+import { isShutOut, podsIn, stepsPerTry, type Board, type Row } from './board.js';
+import { cannotPack } from './packing.js';
 import { byDomain, roomsFor, sharedChecks, totalRoom } from './rooms.js';
 
 type RowsByCheck = Map<Check, Row[]>;
@@ -33,7 +34,7 @@ function domainCaps(rows: readonly Row[], rowsByCheck: RowsByCheck): Map<Partiti
 }
 
 /** Pods of different sizes share the nodes: none is smaller than the smallest, and their sum must be there. */
-function lacksResources(rows: readonly Row[], rooms: Float64Array, { world }: Board): boolean {
+function lacksResources(rows: readonly Row[], rooms: Float64Array, { world }: Board, budget: Budget): boolean {
   const pods = new Map<Template, number>();
   for (const { batch } of rows) pods.set(batch.template, (pods.get(batch.template) ?? 0) + batch.count);
   if (pods.size === 1) return false;
@@ -47,7 +48,13 @@ function lacksResources(rows: readonly Row[], rooms: Float64Array, { world }: Bo
       missing -= free(node);
       if (smallest > 0) rooms[node.index] = Math.min(rooms[node.index] ?? 0, Math.floor(free(node) / smallest));
     }
-    if (missing > 0) return true;
+    const sizes = new Map<number, number>();
+    for (const { demand, count } of demands) {
+      const size = demand.get(resource) ?? 0;
+      sizes.set(size, (sizes.get(size) ?? 0) + count);
+    }
+    budget.spend(nodeInfos.length + demands.length);
+    if (missing > 0 || cannotPack(nodeInfos.map(free), sizes, budget)) return true;
   }
   return false;
 }
@@ -56,10 +63,11 @@ function outnumbers(rows: readonly Row[], rowsByCheck: RowsByCheck, board: Board
   const { nodeInfos } = board.world.nodes;
   const pods = podsIn(rows);
   const caps = domainCaps(rows, rowsByCheck);
+  budget.spend((1 + caps.size) * rows.reduce((sum, { checks }) => sum + checks.length, nodeInfos.length));
   if (rows.some(isShutOut)) return true;
   if ([...caps].some(([{ size, outside }, cap]) => outside === 0 && size * cap < pods)) return true;
   const rooms = roomsFor(rows, board, budget);
-  if (lacksResources(rows, rooms, board)) return true;
+  if (lacksResources(rows, rooms, board, budget)) return true;
   // No node takes more than its domain does.
   for (const [topology, cap] of caps) {
     for (const node of nodeInfos) if (topology.of(node) >= 0 && (rooms[node.index] ?? 0) > cap) rooms[node.index] = cap;
@@ -82,6 +90,8 @@ function lacksDomains(seed: Row, topology: Partition, board: Board, budget: Budg
     a.checks.some(({ repels }) => repels?.topology === topology && repels.batches.some((set) => set.has(b.batch)));
   const needs = (row: Row) => (repel(row, row) ? row.batch.count : 1);
   const clique = [seed];
+  budget.spend(board.rows.length ** 2 * stepsPerTry(seed));
+  if (budget.isSpent) return false;
   for (const row of board.rows.toSorted((a, b) => needs(b) - needs(a))) {
     if (row !== seed && clique.every((member) => repel(row, member))) clique.push(row);
   }
@@ -110,6 +120,7 @@ export function refutedByCounting(board: Board, suspects: readonly Row[], budget
   for (const suspect of new Map(suspects.map((row) => [row.batch.template, row])).values()) {
     for (const rows of setsAround(suspect, rowsByCheck, board)) {
       if (budget.isSpent) return false;
+      budget.spend(rows.length);
       const id = rows.map((row) => positions.get(row)).join();
       if (!counted.has(id) && outnumbers(rows, rowsByCheck, board, budget)) return true;
       counted.add(id);

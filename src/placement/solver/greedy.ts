@@ -1,7 +1,7 @@
+import type { Budget } from '../../util/budget.js';
 import type { NodeInfo } from '../cluster/nodes.js';
 import type { Template } from '../problem.js';
-import { isShutOut, rejection, type Board, type Row } from './board.js';
-import type { Budget } from '../../util/budget.js';
+import { isShutOut, rejection, stepsPerTry, type Board, type Row } from './board.js';
 
 /** After a pod is placed, the next tries the following node (`spread`) or the same one (`pack`) first. */
 export type Manner = 'spread' | 'pack';
@@ -30,7 +30,7 @@ function placeRow(board: Board, row: Row, from: number, manner: Manner, budget: 
     let misses = 0;
     while (misses < nodeInfos.length && rejection(row, nodeInfos[(position + misses) % nodeInfos.length] as NodeInfo))
       misses++;
-    budget.spend(misses + 1);
+    budget.spend((misses + 1) * stepsPerTry(row));
     if (misses === nodeInfos.length) break;
     const node = nodeInfos[(position + misses) % nodeInfos.length] as NodeInfo;
     board.play({ row, node });

@@ -9,7 +9,12 @@ import type { Budget } from '../../util/budget.js';
 
 /** The checks that all of these rows hold. */
 export function sharedChecks([first, ...rest]: readonly Row[]): Check[] {
-  return (first?.checks ?? []).filter((check) => rest.every(({ checks }) => checks.includes(check)));
+  let shared = first?.checks ?? [];
+  for (const { checks } of rest) {
+    const held = new Set(checks);
+    shared = shared.filter((check) => held.has(check));
+  }
+  return shared;
 }
 
 function roomOn(node: NodeInfo, checks: readonly Check[], pods: number): number {
@@ -31,7 +36,7 @@ export function roomsFor(rows: readonly Row[], board: Board, budget: Budget): Fl
     const checks = sharedChecks(family);
     const pods = podsIn(family);
     const nodeInfos = family[0]?.nodeInfos ?? [];
-    budget.spend(nodeInfos.length);
+    budget.spend(nodeInfos.length * (1 + (checks.length >> 2)) + family.length * checks.length);
     for (const node of nodeInfos) rooms[node.index] = (rooms[node.index] ?? 0) + roomOn(node, checks, pods);
   }
   return rooms;

@@ -1,8 +1,8 @@
 // An exhaustive search over the orders in which pods may arrive and the nodes that they may get.
-import type { NodeInfo } from '../cluster/nodes.js';
-import { memo } from '../../util/memo.js';
-import { rejection, type Board, type Move, type Row } from './board.js';
 import type { Budget } from '../../util/budget.js';
+import { memo } from '../../util/memo.js';
+import type { NodeInfo } from '../cluster/nodes.js';
+import { rejection, stepsPerTry, type Board, type Move, type Row } from './board.js';
 
 export type Answer = 'fits' | 'impossible' | 'unknown';
 
@@ -69,7 +69,10 @@ class Search {
     this.budget.spend(others.length);
     for (const row of waiting.length > 0 ? waiting : others.slice(0, 1)) {
       for (const nodeInfos of this.#classesOpenTo(row)) {
-        for (const node of this.#distinct(nodeInfos)) if (!rejection(row, node)) yield { row, node };
+        for (const node of this.#distinct(nodeInfos)) {
+          this.budget.spend(stepsPerTry(row) - 1);
+          if (!rejection(row, node)) yield { row, node };
+        }
       }
     }
   }

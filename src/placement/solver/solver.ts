@@ -12,44 +12,38 @@ export interface Solution {
 }
 
 // One review asks many questions, for its faults and their fixes. Together they get this many searches' steps.
-const SEARCHES_PER_REVIEW = 4;
+export const SEARCHES_PER_REVIEW = 4;
 // Greedy placement and counting take a few steps for each pod and node. These bounds stop only the odd shapes.
 const QUICK_STEPS = 100_000;
 const QUICK_STEPS_PER_ITEM = 8;
-const QUICK_STEPS_PER_REVIEW = 4_000_000;
-// What it costs to set a problem up, in nodes tried.
-const STEPS_PER_BATCH = 100;
-const STEPS_PER_POD = 5;
 
 /** Answers the placement questions of one review, within one budget. */
 export class Solver {
   readonly #searches: Budget;
-  readonly #quick: Budget;
 
   constructor(
     private readonly searchSteps: number,
-    review?: Budget,
+    private readonly review: Budget,
   ) {
-    this.#quick = new Budget(QUICK_STEPS_PER_REVIEW, review);
     this.#searches = new Budget(searchSteps * SEARCHES_PER_REVIEW, review);
   }
 
   /** Once it is, every answer is "unknown". */
   get isSpent(): boolean {
-    return this.#quick.isSpent;
+    return this.review.isSpent;
   }
 
   /** One greedy pass, which is all that most problems need. It never says "impossible". */
   attempt(problem: Problem, world: World): Solution {
-    const board = new Board(problem, world);
-    this.#quick.spend(board.rows.length * STEPS_PER_BATCH + board.pods * STEPS_PER_POD);
+    const board = this.review.attempt(() => new Board(problem, world));
+    if (!board) return { answer: 'unknown', board: new Board({ ...problem, batches: [] }, world) };
     placeGreedily(board, 'spread', this.#allowance(board));
     return { answer: board.unplaced === 0 ? 'fits' : 'unknown', board };
   }
 
   /** Takes an attempt further: by counting, by a greedy pass of the other manner, then by search if that is wanted. */
   settle({ answer, board }: Solution, depth: 'count' | 'search' = 'search'): Solution {
-    if (answer !== 'unknown') return { answer, board };
+    if (answer !== 'unknown' || this.isSpent) return { answer, board };
     let best = [...board.moves];
     const stuck = board.rows.filter(({ left }) => left > 0);
     board.reset();
@@ -70,6 +64,6 @@ export class Solver {
   }
 
   #allowance({ pods, world }: Board): Budget {
-    return new Budget(QUICK_STEPS + QUICK_STEPS_PER_ITEM * (pods + world.nodes.nodeInfos.length), this.#quick);
+    return new Budget(QUICK_STEPS + QUICK_STEPS_PER_ITEM * (pods + world.nodes.nodeInfos.length), this.review);
   }
 }

@@ -28,7 +28,9 @@ function trialWithout(leftOut: readonly Unit[], inquiry: Inquiry, context: RuleC
   const isWhole = inquiry.units.every((unit) => podsOf([unit]) === podCount(unit.group));
   return (unit, group) => {
     if (!isWhole || inquiry.solver.isSpent) return false;
-    const units = inquiry.units.map((each) => (each === unit ? unitOf({ ...unit, group }, context) : each));
+    const changed = context.budget.attempt(() => unitOf({ ...unit, group }, context));
+    if (!changed) return false;
+    const units = inquiry.units.map((each) => (each === unit ? changed : each));
     const chosen = units.filter((each) => !leftOut.includes(each));
     return solveFor(chosen, { ...inquiry, units }).answer === 'fits';
   };

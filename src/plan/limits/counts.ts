@@ -1,34 +1,12 @@
-import type { Cluster, ComponentSpec } from '../kubeblocks/api/cluster.js';
-import { at, type FieldPath } from '../kubernetes/objects/field-path.js';
-
-/** The largest Cluster that kbguard plans. They bound a review's time and memory, and are far above real use. */
-export const LIMITS = {
-  /** Components, shardings and shard templates together. The CRD allows 128 of each of the first two. */
-  components: 512,
-  /** KubeBlocks' own maximum. */
-  replicas: 16_384,
-  /** The CRD's maximum. */
-  shards: 2048,
-  pods: 20_000,
-  /** Of all pods together. */
-  volumes: 60_000,
-  /** Instance templates, in the whole Cluster. */
-  templates: 1024,
-  /** Claim templates of one component, with those of its instance templates. */
-  claims: 256,
-};
-
-export interface ExceededLimit {
-  what: string;
-  path: FieldPath;
-  count: number;
-  limit: number;
-}
+// The limits on what a Cluster asks the operator to make.
+import type { Cluster, ComponentSpec } from '../../kubeblocks/api/cluster.js';
+import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
+import { LIMITS, type ExceededLimit } from './limits.js';
 
 type Sized = Pick<ComponentSpec, 'replicas' | 'instances' | 'volumeClaimTemplates'>;
 
-/** The first limit that a Cluster passes, if any. */
-export function firstExceededLimit({ spec }: Cluster): ExceededLimit | undefined {
+/** The first that a Cluster passes, if any. */
+export function exceededCount({ spec }: Cluster): ExceededLimit | undefined {
   const sizes: ExceededLimit[] = [];
   const note = (what: string, path: FieldPath, count: number, limit: number) => {
     if (count > limit) sizes.push({ what, path, count, limit });

@@ -1,0 +1,59 @@
+// The limits on what a Cluster lists, wherever in it that is.
+import type { Cluster } from '../../kubeblocks/api/cluster.js';
+import { instructionsIn, isExpression } from '../../kubeblocks/api/patterns.js';
+import type { Step } from '../../kubernetes/objects/field-path.js';
+import { valuesIn } from '../../util/size.js';
+import { LIMITS, MOST_ENTRIES, MOST_ENTRIES_IN, type ExceededLimit } from './limits.js';
+
+const REFERENCES = ['componentDef', 'compDef', 'shardingDef'];
+
+/** The first list, mapping or set of distinct names that is too long, if any. */
+export function exceededList({ metadata, spec }: Cluster): ExceededLimit | undefined {
+  const path: Step[] = [];
+  let values = 0;
+  const topologyKeys = { what: 'distinct topology keys', limit: LIMITS.topologyKeys, seen: new Set<string>() };
+  const resourceNames = { what: 'distinct resource names', limit: LIMITS.resourceNames, seen: new Set<string>() };
+  const expressions = {
+    what: 'distinct expressions for definitions',
+    limit: LIMITS.expressions,
+    seen: new Set<string>(),
+  };
+
+  const over = (what: string, count: number, limit: number): ExceededLimit | undefined =>
+    count > limit ? { what, path: [...path], count, limit } : undefined;
+  const distinct = ({ what, limit, seen }: typeof expressions, name: string) => over(what, seen.add(name).size, limit);
+
+  function visitText(text: string, field: string, parent: string): ExceededLimit | undefined {
+    if (field === 'topologyKey' || field === 'topologyKeys') return distinct(topologyKeys, text);
+    if (parent === 'requests' || parent === 'limits') return distinct(resourceNames, field);
+    if (!REFERENCES.includes(field) || !isExpression(text)) return undefined;
+    return (
+      over('characters in an expression', text.length, LIMITS.expressionLength) ??
+      distinct(expressions, text) ??
+      over('instructions in a compiled expression', instructionsIn(text), LIMITS.instructions)
+    );
+  }
+
+  function visit(value: unknown, field: string, parent: string): ExceededLimit | undefined {
+    if (++values > LIMITS.expandedValues)
+      return { what: 'values', path: ['spec'], count: valuesIn({ metadata, spec }), limit: LIMITS.expandedValues };
+    if (typeof value === 'string') return visitText(value, field, parent);
+    if (typeof value !== 'object' || value === null) return undefined;
+    const steps: Step[] = Array.isArray(value) ? [...value.keys()] : Object.keys(value);
+    let exceeded = over(
+      `entries in ${field}`,
+      steps.length,
+      (Array.isArray(value) && MOST_ENTRIES_IN.get(field)) || MOST_ENTRIES,
+    );
+    for (const step of steps) {
+      if (exceeded) break;
+      path.push(step);
+      const entry: unknown = value[step as keyof object];
+      exceeded = typeof step === 'number' ? visit(entry, field, parent) : visit(entry, step, field);
+      path.pop();
+    }
+    return exceeded;
+  }
+
+  return visit({ metadata, spec }, '', '');
+}

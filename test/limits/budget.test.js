@@ -1,0 +1,94 @@
+import t from 'tap';
+import { overDefaults } from '#src/config/defaults.js';
+import { judge } from '#src/judge/judge.js';
+import { stateOf, table } from '../support/judging.js';
+import { clusterOf, node, sized } from '../support/objects.js';
+import { times } from '../support/random.js';
+import { ofComponents, withNodes } from '../support/scheduling.js';
+import { lengthsOf, shapeOf, unequalNodes } from './shapes.js';
+import { REFUSED, WORST } from './worst.js';
+
+const [state, config] = [stateOf(unequalNodes(12)), overDefaults()];
+const judged = (object, oldObject) => judge({ object, oldObject, namespace: 'default' }, state, config);
+// The budget on 12 nodes, and a tenth for the piece of work during which it runs out.
+const MOST_STEPS = 1.1 * 1_402_400;
+const slip = { resources: { limits: { memory: '512m' } } };
+
+t.test('the worst shapes stay within the budget, and hide no cheap finding', async (t) => {
+  for (const lengths of WORST) {
+    const { steps, findings, skipped } = judged(shapeOf(lengths, slip));
+    t.ok(steps > 0 && steps < MOST_STEPS, `${JSON.stringify(lengths)} takes ${steps} steps`);
+    t.same(
+      skipped.filter(({ rule, degraded }) => degraded && !rule.startsWith('scheduling/')),
+      [],
+    );
+    // The sizes that some shapes give their components replace the slip.
+    if (!lengths.componentSizes)
+      t.match(
+        findings.find(({ rule }) => rule === 'memory/unit'),
+        { action: 'deny' },
+      );
+  }
+});
+
+t.test('a search that uses up the budget does not excuse a cheap finding of an update', async (t) => {
+  const lengths = { replicas: 16_000, apartByName: 1 };
+  const { findings, skipped } = judged(shapeOf(lengths, slip), shapeOf(lengths));
+  t.match(
+    skipped.filter(({ degraded }) => degraded),
+    [{ cause: 'steps' }],
+  );
+  t.match(
+    findings.filter(({ action }) => action === 'deny'),
+    [{ rule: 'memory/unit' }],
+  );
+});
+
+t.test('past a limit, a Cluster is refused before any work', async (t) => {
+  for (const [lengths, message] of REFUSED) {
+    t.match(judged(shapeOf(lengths)), { steps: 0, findings: [{ rule: 'manifest/limits', action: 'deny', message }] });
+  }
+});
+
+t.test('no pair of lists passes the budget, or makes a rule fail', async (t) => {
+  const wrong = times(25, (i) => i + 1).filter((seed) => {
+    const { steps, skipped } = judged(shapeOf(lengthsOf(seed)));
+    return steps > MOST_STEPS || skipped.some(({ error }) => error);
+  });
+  t.same(wrong, []);
+});
+
+const cpus = (name, replicas, cpu) => ({ name, replicas, resources: sized('1Gi', cpu) });
+const unequal = (count) =>
+  withNodes(times(count, (i) => node(`node-${i}`, { allocatable: { cpu: `${16_000 + 10 * i}m` } })));
+table(t, 'scheduling', [
+  {
+    title: 'two sizes on nodes that differ slightly',
+    manifest: ofComponents(cpus('a', 10, '11'), cpus('b', 5, '6')),
+    objects: unequal(12),
+    deny: /15 pods of "a" and "b" cannot all be placed/,
+  },
+  { title: 'one pod fewer', manifest: ofComponents(cpus('a', 10, '11'), cpus('b', 4, '6')), objects: unequal(12) },
+  {
+    title: 'many of them',
+    manifest: ofComponents(cpus('a', 50, '11'), cpus('b', 21, '6')),
+    objects: unequal(60),
+    deny: /71 pods/,
+  },
+  {
+    title: 'one node differs by enough',
+    manifest: ofComponents(cpus('a', 10, '11'), cpus('b', 5, '6')),
+    objects: [...unequal(12), node('node-0', { allocatable: { cpu: '17' } })],
+  },
+  {
+    title: 'three sizes, which only the search can refute',
+    manifest: ofComponents(cpus('a', 10, '9'), cpus('b', 12, '5'), cpus('c', 9, '4')),
+    objects: unequal(12),
+    deny: /cannot all be placed/,
+  },
+  {
+    title: 'a mistyped stop hides nothing in silence',
+    manifest: clusterOf({ replicas: 99, stop: 'yes' }),
+    skipped: /wrong type/,
+  },
+]);
