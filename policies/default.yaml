@@ -17,6 +17,7 @@ policies:
   quota: deny
   engine: deny
   operation: deny
+  custom: deny
 
 # A rule's own action, such as `memory/recommended: deny`. `kbguard explain` lists the rules and their defaults.
 rules: {}
@@ -93,6 +94,12 @@ storage:
       basis: The EC2 API's range, as for the two below.
     aws-io: { title: EBS io1 and io2 disks, provisioners: *aws, parameters: { type: [io1, io2] }, min: 4Gi, max: 64Ti }
     aws-gp2: { title: EBS gp2 disks, provisioners: *aws, parameters: { type: [gp2] }, max: 16Ti }
+
+# Your own rules, in CEL, by name. policies/production.yaml has examples.
+customRules: {}
+
+# Another mode, other policies or other rules for some namespaces or Clusters. Later entries win.
+overrides: []
 
 # Waivers by rule, namespace, name, labels or user, each with a reason.
 exceptions: []

@@ -35,6 +35,8 @@ export interface Evidence {
   skip(reason: string): void;
   /** As `skip`, for work that ran out of steps. That also shows in the webhook's warnings, log and metrics. */
   giveUp(reason: string): void;
+  /** As `giveUp`, for a team's own rule that is at fault. */
+  fail(reason: string): void;
 }
 
 /** Computes once for each plan of a review. Call `needs` in each rule, not in here. */

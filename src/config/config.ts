@@ -1,4 +1,5 @@
 import type { Taint } from '../kubernetes/objects/core-kinds.js';
+import type { CustomRule } from './custom-rules.js';
 import type { Engine } from './engines.js';
 
 export const POLICIES = [
@@ -12,6 +13,7 @@ export const POLICIES = [
   'quota',
   'engine',
   'operation',
+  'custom',
 ] as const;
 export type Policy = (typeof POLICIES)[number];
 
@@ -42,12 +44,24 @@ export interface SizeRange {
   basis?: string;
 }
 
-/** Every given matcher must hold. In all of them but `labels`, `*` stands for any text. */
-export interface Exception {
-  rules?: string[];
+/** Every given matcher must hold. In all of them but labels, `*` stands for any text. */
+export interface Selector {
   namespaces?: string[];
-  names?: string[];
+  namespaceLabels?: Record<string, string>;
+  /** The Cluster's. */
   labels?: Record<string, string>;
+}
+
+/** For the Clusters that it selects, these take the place of the configuration's own. */
+export interface Override extends Selector {
+  mode?: Config['mode'];
+  policies?: Partial<Config['policies']>;
+  rules?: Config['rules'];
+}
+
+export interface Exception extends Selector {
+  rules?: string[];
+  names?: string[];
   users?: string[];
   reason: string;
   /** A date, which is its last day in UTC, or an RFC 3339 time. */
@@ -70,6 +84,9 @@ export interface Config {
   };
   storage: { stuckAfterMinutes: number; sizeRanges: Record<string, SizeRange> };
   engines: Record<string, Engine>;
+  customRules: Record<string, CustomRule>;
+  /** Later entries win. */
+  overrides: Override[];
   exceptions: Exception[];
   skipAnnotation: { allowed: boolean; forbiddenRules: string[] };
   contact?: string;

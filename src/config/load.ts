@@ -1,13 +1,15 @@
 import { parseDocuments, type Document } from '../documents/documents.js';
 import { CONFIG_FILE_BYTES } from '../documents/limits.js';
 import { readText } from '../documents/text.js';
-import { formatPath } from '../kubernetes/objects/field-path.js';
-import { isRecord } from '../kubernetes/objects/shape.js';
+import { at, formatPath, type FieldPath } from '../kubernetes/objects/field-path.js';
+import { isRecord, type ShapeProblem } from '../kubernetes/objects/shape.js';
 import { InputError } from '../util/errors.js';
 import type { Config } from './config.js';
+import type { CustomRule } from './custom-rules.js';
 import { overDefaults } from './defaults.js';
 
-const HEADER = 'a configuration starts with "apiVersion: kbguard.io/v1" and "kind: Config".';
+const API_VERSION = 'kbguard.io/v1';
+const HEADER = `a configuration starts with "apiVersion: ${API_VERSION}" and "kind: Config", or is under "config" in the chart's values.`;
 const MOST_MISTAKES = 10;
 
 /**
@@ -21,9 +23,17 @@ function withoutNulls(value: unknown): unknown {
 }
 
 /** YAML reads a bare `off` as false. */
-function restoreOff(actions: unknown): void {
-  if (!isRecord(actions)) return;
-  for (const [key, action] of Object.entries(actions)) if (action === false) actions[key] = 'off';
+function restoreOff(settings: unknown): void {
+  if (!isRecord(settings)) return;
+  const restore = (holder: unknown, keys?: string[]) => {
+    if (!isRecord(holder)) return;
+    for (const key of keys ?? Object.keys(holder)) if (holder[key] === false) holder[key] = 'off';
+  };
+  restore(settings, ['mode']);
+  restore(settings.policies);
+  restore(settings.rules);
+  if (isRecord(settings.customRules)) for (const rule of Object.values(settings.customRules)) restore(rule, ['action']);
+  if (Array.isArray(settings.overrides)) settings.overrides.forEach(restoreOff);
 }
 
 async function readOneDocument(path: string): Promise<Document> {
@@ -35,27 +45,41 @@ async function readOneDocument(path: string): Promise<Document> {
   return document;
 }
 
-/** The shipped policies, with the file at `path` checked and laid over them. It may name only `ruleIds`. */
+/** The settings, and where they are in the file: at its top, or under `config` in the chart's values. */
+function settingsIn(document: Document): { overlay: Record<string, unknown>; root: FieldPath } {
+  const value = withoutNulls(document.value);
+  const { apiVersion, kind, config } = isRecord(value) ? value : {};
+  if (isRecord(value) && apiVersion === API_VERSION && kind === 'Config') return { overlay: value, root: [] };
+  if (apiVersion === undefined && kind === undefined && isRecord(config)) {
+    return { overlay: { apiVersion: API_VERSION, kind: 'Config', ...config }, root: ['config'] };
+  }
+  throw new InputError(HEADER, document.file, document.lineOf([apiVersion === API_VERSION ? 'kind' : 'apiVersion']));
+}
+
+function refuseAny(mistakes: Iterable<ShapeProblem>, document: Document, root: FieldPath): void {
+  const [first, ...others] = [...mistakes]
+    .map(({ path, message, fix }) => {
+      const field = at(root, ...path);
+      return new InputError(`${formatPath(field)} ${message} Fix: ${fix}`, document.file, document.lineOf(field));
+    })
+    .sort((a, b) => (a.line ?? 0) - (b.line ?? 0))
+    .slice(0, MOST_MISTAKES);
+  if (!first) return;
+  throw new InputError([first.message, ...others.map(({ located }) => located)].join('\n'), first.file, first.line);
+}
+
+/** The shipped policies, with the file at `path` checked and laid over them. It may name `ruleIds` and its own rules. */
 export async function loadConfig(path: string | undefined, ruleIds: readonly string[]): Promise<Config> {
   if (path === undefined) return overDefaults();
   const document = await readOneDocument(path);
-  const overlay = withoutNulls(document.value);
-  if (!isRecord(overlay) || overlay.apiVersion !== 'kbguard.io/v1' || overlay.kind !== 'Config') {
-    const key = isRecord(overlay) && overlay.apiVersion === 'kbguard.io/v1' ? 'kind' : 'apiVersion';
-    throw new InputError(HEADER, path, document.lineOf([key]));
-  }
-  restoreOff(overlay.policies);
-  restoreOff(overlay.rules);
-  if (overlay.mode === false) overlay.mode = 'off';
-
+  const { overlay, root } = settingsIn(document);
+  restoreOff(overlay);
   const { mistakesIn } = await import('./mistakes.js');
-  const [first, ...others] = mistakesIn(overlay, ruleIds)
-    .map(
-      ({ path: at, message, fix }) =>
-        new InputError(`${formatPath(at)} ${message} Fix: ${fix}`, path, document.lineOf(at)),
-    )
-    .sort((a, b) => (a.line ?? 0) - (b.line ?? 0))
-    .slice(0, MOST_MISTAKES);
-  if (!first) return overDefaults(overlay);
-  throw new InputError([first.message, ...others.map(({ located }) => located)].join('\n'), path, first.line);
+  refuseAny(mistakesIn(overlay, ruleIds), document, root);
+
+  const written = (overlay.customRules ?? {}) as Record<string, CustomRule<string>>;
+  if (Object.keys(written).length === 0) return overDefaults(overlay);
+  const { compileRules, mistakesInRules } = await import('./expressions/compile.js');
+  refuseAny(mistakesInRules(written), document, root);
+  return { ...overDefaults(overlay), customRules: compileRules(written) };
 }

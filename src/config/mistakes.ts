@@ -8,6 +8,7 @@ import { packageFile } from '../util/package-files.js';
 import { listed } from '../util/phrases.js';
 import { matchesWildcard } from '../util/wildcard.js';
 import { POLICIES, type Config } from './config.js';
+import { customRuleId } from './custom-rules.js';
 import { overDefaults } from './defaults.js';
 import { nearestRule } from './nearest-rule.js';
 
@@ -41,14 +42,19 @@ function pathOf(error: ErrorObject, config: unknown): FieldPath {
 function unknownRule(path: FieldPath, written: string, ids: readonly string[]): ShapeProblem {
   const policy = /\/[^*]/.test(written) ? undefined : nearest(written.replace('/*', ''), POLICIES);
   const fix =
-    policy && path[0] === 'rules'
+    policy && path.at(-2) === 'rules' && path.at(-1) === written
       ? `set ${policy} under "policies" instead.`
       : `write ${policy ?? nearestRule(written, ids)}, or another id that "kbguard explain" lists.`;
   return { path, message: `names no rule: "${written}".`, fix };
 }
 
-function* unknownRules({ rules, exceptions, skipAnnotation }: Config, ids: readonly string[]): Generator<ShapeProblem> {
-  for (const id of Object.keys(rules)) if (!ids.includes(id)) yield unknownRule(['rules', id], id, ids);
+function* unknownRules(config: Config, shippedIds: readonly string[]): Generator<ShapeProblem> {
+  const { overrides, exceptions, skipAnnotation } = config;
+  const ids = [...shippedIds, ...Object.keys(config.customRules).map(customRuleId)];
+  for (const [index, { rules = {} }] of [config, ...overrides].entries()) {
+    const path = index === 0 ? ['rules'] : ['overrides', index - 1, 'rules'];
+    for (const id of Object.keys(rules)) if (!ids.includes(id)) yield unknownRule(at(path, id), id, ids);
+  }
 
   // These lists also take a policy's name, and patterns.
   const lists = exceptions.map(({ rules = [] }, index): [FieldPath, string[]] => [
@@ -59,7 +65,8 @@ function* unknownRules({ rules, exceptions, skipAnnotation }: Config, ids: reado
   for (const [path, patterns] of lists) {
     for (const [index, pattern] of patterns.entries()) {
       const covers = (id: string) => matchesWildcard(pattern, id) || id.startsWith(`${pattern}/`);
-      if (!ids.some(covers)) yield unknownRule(at(path, index), pattern, ids);
+      // The policy `custom` exists even while it has no rule.
+      if (![...ids, 'custom/'].some(covers)) yield unknownRule(at(path, index), pattern, ids);
     }
   }
 }
@@ -72,6 +79,21 @@ function* impossibleDates({ exceptions }: Config): Generator<ShapeProblem> {
     if (!Number.isNaN(Date.parse(expires)) && new Date(day).toISOString().startsWith(day)) continue;
     const fix = 'write year, month and day, such as 2026-01-31.';
     yield { path: ['exceptions', index, 'expires'], message: `is not in the calendar: "${expires}".`, fix };
+  }
+}
+
+/** A rule's id is written in annotations, metrics and reports, so its name is as plain as ours. */
+function* badRuleNames({ customRules }: Config): Generator<ShapeProblem> {
+  for (const name of Object.keys(customRules).filter((name) => !/^[a-z\d][a-z\d-]{0,62}$/.test(name))) {
+    const fix = 'use at most 63 lower-case letters, digits and hyphens.';
+    yield { path: ['customRules', name], message: 'is not a name for a rule.', fix };
+  }
+}
+
+function* idleOverrides({ overrides }: Config): Generator<ShapeProblem> {
+  for (const [index, { mode, policies, rules }] of overrides.entries()) {
+    if (mode ?? policies ?? rules) continue;
+    yield { path: ['overrides', index], message: 'sets nothing.', fix: 'give it mode, policies or rules.' };
   }
 }
 
@@ -101,6 +123,8 @@ export function mistakesIn(overlay: unknown, ruleIds: readonly string[]): ShapeP
     ...partialEntries(['engines'], config.engines, shipped.engines, ['definitions']),
     ...partialEntries(['storage', 'sizeRanges'], sizeRanges, shipped.storage.sizeRanges, ['title', 'provisioners']),
     ...unknownRules(config, ruleIds),
+    ...badRuleNames(config),
+    ...idleOverrides(config),
     ...impossibleDates(config),
   ];
 }

@@ -1,22 +1,54 @@
-import { ACTIONS, type Action, type Config, type Policy } from '../config/config.js';
+import { LRUCache } from 'lru-cache';
+import { ACTIONS, type Action, type Config, type Override, type Policy } from '../config/config.js';
+import { customRulesOf } from '../rules/custom/index.js';
 import { RULES } from '../rules/index.js';
 import type { AnyRule } from '../rules/rule.js';
+import { derivedFrom, memo } from '../util/memo.js';
+import { matchOf, type Match, type Selectable } from './selectors.js';
+
+type Choice = (...actions: [Action, ...Action[]]) => Action;
 
 export function weakest<A extends Action>(...actions: [A, ...A[]]): A {
   return actions.reduce((a, b) => (ACTIONS.indexOf(a) <= ACTIONS.indexOf(b) ? a : b));
 }
 
-/** What a rule's proven findings do: its own action, under the ceilings of its policy and of the mode. */
-export function actionOf(rule: AnyRule, config: Config): Action {
-  const policy = rule.id.slice(0, rule.id.indexOf('/')) as Policy;
-  return weakest(config.rules[rule.id] ?? rule.action, config.policies[policy], config.mode);
+const strongest: Choice = (...actions) => actions.reduce((a, b) => (weakest(a, b) === a ? b : a));
+
+export interface InForce {
+  action: Exclude<Action, 'off'>;
+  /** It might be weaker, if it were known which overrides apply. */
+  unsure: boolean;
 }
 
-export function rulesInForce(config: Config): Map<AnyRule, Exclude<Action, 'off'>> {
-  const inForce = new Map<AnyRule, Exclude<Action, 'off'>>();
-  for (const rule of RULES) {
-    const action = actionOf(rule, config);
-    if (action !== 'off') inForce.set(rule, action);
-  }
-  return inForce;
+/**
+ * What a rule's proven findings do: its own action, under the ceilings of its policy and of the mode. `matches` has an
+ * entry for each override, and `choose` settles those that only perhaps apply.
+ */
+function actionOf(rule: AnyRule, config: Config, matches: Match[], choose: Choice): Action {
+  const policy = rule.id.slice(0, rule.id.indexOf('/')) as Policy;
+  const overridden = (base: Action, settingOf: (override: Override) => Action | undefined) =>
+    config.overrides.reduce((action, override, i) => {
+      const given = settingOf(override);
+      return !given || matches[i] === 'no' ? action : matches[i] === 'yes' ? given : choose(action, given);
+    }, base);
+  return weakest(
+    overridden(config.rules[rule.id] ?? rule.action, ({ rules }) => rules?.[rule.id]),
+    overridden(config.policies[policy], ({ policies }) => policies?.[policy]),
+    overridden(config.mode, ({ mode }) => mode),
+  );
+}
+
+const cacheOf = derivedFrom<Config, LRUCache<string, Map<AnyRule, InForce>>>(() => new LRUCache({ max: 256 }));
+
+/** The rules that are not off for a Cluster. Clusters that the same overrides select share the result. */
+export function rulesInForce(config: Config, target: Selectable): Map<AnyRule, InForce> {
+  const matches = config.overrides.map((override) => matchOf(override, target));
+  return memo(cacheOf(config), matches.join(), () => {
+    const inForce = new Map<AnyRule, InForce>();
+    for (const rule of [...RULES, ...customRulesOf(config)]) {
+      const action = actionOf(rule, config, matches, strongest);
+      if (action !== 'off') inForce.set(rule, { action, unsure: action !== actionOf(rule, config, matches, weakest) });
+    }
+    return inForce;
+  });
 }

@@ -1,15 +1,16 @@
 // From what a rule reported to what it does: the configured action, less for doubt or an excuse, or a waiver.
-import type { Action, Config } from '../config/config.js';
+import type { Config } from '../config/config.js';
 import { formatPath } from '../kubernetes/objects/field-path.js';
 import { describeFix, settingOf } from '../rules/fix.js';
 import type { Finding, RuleId } from '../rules/rule.js';
-import { weakest } from './actions.js';
+import { weakest, type InForce } from './actions.js';
+import { whyPerhaps } from './selectors.js';
 import type { JudgedFinding } from './verdict.js';
-import { annotationMayWaive, waiverOf, type Waivable } from './waivers.js';
+import { annotationMayWaive, isPerhapsWaived, waiverOf, type Waivable } from './waivers.js';
 
 export interface Case {
   rule: RuleId;
-  configured: Exclude<Action, 'off'>;
+  inForce: InForce;
   finding: Finding;
   /** Why it may not deny this request, as the end of a sentence. */
   excuse?: string;
@@ -31,12 +32,14 @@ function inWords(rule: RuleId, { path, message, fix, doubt }: Finding): Omit<Jud
   };
 }
 
-export function enforce({ rule, configured, finding, excuse }: Case, target: Waivable, config: Config): JudgedFinding {
+export function enforce({ rule, inForce, finding, ...given }: Case, target: Waivable, config: Config): JudgedFinding {
   const { message, doubt } = finding;
   const waivable = !finding.unwaivable && annotationMayWaive(rule, config);
   const judged = { ...inWords(rule, finding), ...(!waivable && { unwaivable: true }) };
   const waiver = waiverOf(rule, finding.unwaivable ? { ...target, annotations: [] } : target, config, waivable);
   if (waiver && 'granted' in waiver) return { ...judged, action: 'audit', waived: { reason: waiver.granted } };
+  const { action: configured, unsure } = inForce;
+  const excuse = given.excuse ?? ((unsure || isPerhapsWaived(rule, target, config)) && whyPerhaps(target));
   const action = doubt || excuse ? weakest(configured, 'warn') : configured;
   const notes = [excuse && !doubt && configured === 'deny' && `Not denied, because ${excuse}.`, waiver?.refused];
   return { ...judged, action, message: [message, ...notes].filter(Boolean).join(' ') };

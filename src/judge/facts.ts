@@ -1,6 +1,7 @@
 // From a subject to what its rules are given.
 import type { Config } from '../config/config.js';
 import { formatPath } from '../kubernetes/objects/field-path.js';
+import { isRecord } from '../kubernetes/objects/shape.js';
 import { ownerOf } from '../plan/operator/owner.js';
 import { planCluster } from '../plan/planner.js';
 import type { ObjectFacts } from '../rules/rule.js';
@@ -12,6 +13,9 @@ import type { Review } from './verdict.js';
 
 /** Several times what the hardest placement of a real Cluster takes. docs/operations.md gives it in seconds. */
 export const STEPS_PER_REVIEW = 3_000_000;
+
+/** A Cluster from the state has lost its `kind`, with much else. */
+const ifWhole = (object: unknown) => (isRecord(object) && object.kind === 'Cluster' ? object : undefined);
 
 export function factsOf(
   subject: Subject,
@@ -41,6 +45,14 @@ export function factsOf(
     budget,
     kbcliVersion,
     request,
+    sent: new Map(
+      audit
+        ? []
+        : [
+            [previous, ifWhole(review.oldObject)],
+            [plan, ifWhole(review.object)],
+          ],
+    ),
     schemaProblems: [...schemaProblems, ...problems.filter(({ path }) => !explained.has(formatPath(path)))],
   };
 }

@@ -6,9 +6,10 @@ import { isStart, samePlan } from '../plan/changes.js';
 import { isOperatorUser } from '../plan/operator/operators.js';
 import type { AnyRule, ObjectFacts } from '../rules/rule.js';
 import type { ClusterState } from '../state/cluster-state.js';
+import { namespaceLabelsOf } from '../state/namespace-labels.js';
 import { Budget } from '../util/budget.js';
 import { derivedFrom } from '../util/memo.js';
-import { rulesInForce } from './actions.js';
+import { rulesInForce, type InForce } from './actions.js';
 import { enforce } from './enforce.js';
 import { factsOf } from './facts.js';
 import { agesOf, type Age } from './old-against-new.js';
@@ -18,19 +19,29 @@ import { reviewBudget } from './review-budget.js';
 import { runRules, type Reported, type RuleResults } from './run-rules.js';
 import { clusterSubject, type Subject } from './subject.js';
 import type { Review, Verdict } from './verdict.js';
+import type { Waivable } from './waivers.js';
 
 type Result = Pick<Verdict, 'findings' | 'skipped' | 'passedOver'>;
 
 /** The search for a placement may use up a review's steps and time, so every other rule has its say before it. */
-function tiersOf(rules: AnyRule[]): AnyRule[][] {
+const tiersOf = derivedFrom((inForce: Map<AnyRule, InForce>) => {
+  const rules = [...inForce.keys()];
   const searches = ({ id }: AnyRule) => id.startsWith('scheduling/');
   return [rules.filter((rule) => !searches(rule)), rules.filter(searches)];
-}
-
-const settingsOf = derivedFrom((config: Config) => {
-  const actions = rulesInForce(config);
-  return { actions, tiers: tiersOf([...actions.keys()]), variables: variablesRead(config.engines) };
 });
+
+const variablesOf = derivedFrom((config: Config) => variablesRead(config.engines));
+
+function targetOf({ namespace, cluster, request }: Subject, { user }: Review, state: ClusterState): Waivable {
+  return {
+    name: request?.clusterName ?? cluster?.metadata.name ?? '',
+    namespace,
+    namespaceLabels: namespaceLabelsOf(state, namespace),
+    labels: cluster?.metadata.labels,
+    user,
+    annotations: [request?.ops.metadata.annotations, cluster?.metadata.annotations],
+  };
+}
 
 /** Runs the rules that can say something. Without a sound plan, the rest are noted as skipped. */
 function run(
@@ -42,7 +53,12 @@ function run(
 ): RuleResults {
   const isMalformed = subject.problems.length > 0;
   if (!passedOver && !isMalformed && !facts.plan?.exceededLimit) return runRules(rules, facts, outOfTime);
-  const runs = (rule: AnyRule) => rule.reads === 'object' || (!passedOver && !isMalformed && rule.reads === 'size');
+  const isEdit =
+    passedOver && subject.stored && !subject.cluster?.metadata.deletionTimestamp && !facts.plan?.exceededLimit;
+  const runs = (rule: AnyRule) =>
+    (isEdit && rule.reads === 'everything') ||
+    rule.reads === 'object' ||
+    (!passedOver && !isMalformed && rule.reads === 'size');
   const results = runRules(rules.filter(runs), facts, outOfTime);
   const reason = isMalformed ? 'the manifest has values of the wrong type' : "the Cluster is beyond kbguard's limits";
   for (const rule of passedOver ? [] : rules)
@@ -83,16 +99,19 @@ function runAndCompare(
 }
 
 function judgeSubject(subject: Subject, review: Review, state: ClusterState, config: Config, budget: Budget): Result {
-  const { tiers, actions, variables } = settingsOf(config);
+  const target = targetOf(subject, review, state);
+  const actions = rulesInForce(config, target);
+  const variables = variablesOf(config);
   const facts = factsOf(subject, review, state, config, budget);
   const { plan } = facts;
   const previous = subject.stored && facts.previous;
   const isSame =
     !subject.passedOver && plan && previous && subject.problems.length === 0 && samePlan(plan, previous, variables);
   const passedOver = isSame ? 'nothing in the plan changes' : subject.passedOver;
-  const results = tiers.map((rules) => runAndCompare(rules, subject, facts, Boolean(passedOver), review));
+  const results = tiersOf(actions).map((rules) => runAndCompare(rules, subject, facts, Boolean(passedOver), review));
   const skipped = results.flatMap((each) => each.skipped);
-  const aged = results.flatMap((each) => each.aged);
+  // An edit that leaves the plan as it is hears nothing of old faults.
+  const aged = results.flatMap((each) => each.aged).filter(({ age }) => !passedOver || age !== 'old');
   if (aged.length === 0) return { findings: [], skipped, passedOver };
   const order = [...actions.keys()];
   aged.sort((a, b) => order.indexOf(a.rule) - order.indexOf(b.rule));
@@ -102,22 +121,16 @@ function judgeSubject(subject: Subject, review: Review, state: ClusterState, con
     (subject.request ? undefined : passedOver) ??
     subject.warnOnly ??
     (plan && previous && isStart(plan, previous) ? 'it starts a stopped Cluster' : undefined);
-  const { namespace, cluster, request } = subject;
-  const target = {
-    name: request?.clusterName ?? cluster?.metadata.name ?? '',
-    namespace,
-    labels: cluster?.metadata.labels,
-    user: review.user,
-    annotations: [request?.ops.metadata.annotations, cluster?.metadata.annotations],
-  };
+  const { request } = subject;
   const findings = aged.flatMap(({ rule, finding, age }) => {
     // An OpsRequest cannot mend the Cluster's old warnings, and has no field to point at for them.
     if (request && age === 'old' && (rule.action !== 'deny' || finding.doubt)) return [];
     const restated = request && rule.reads !== 'object' ? restate(finding, request.mappings) : finding;
-    const indulgence = finding.unwaivable ? passedOver : warnOnly;
+    const indulgence =
+      passedOver && rule.reads === 'everything' ? undefined : finding.unwaivable ? passedOver : warnOnly;
     const excuse = finding.refusedAnyway && age !== 'unknown' ? undefined : (indulgence ?? EXCUSES[age]);
     return enforce(
-      { rule: rule.id, configured: actions.get(rule) ?? 'audit', finding: restated, excuse },
+      { rule: rule.id, inForce: actions.get(rule) ?? { action: 'audit', unsure: false }, finding: restated, excuse },
       target,
       config,
     );

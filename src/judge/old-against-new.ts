@@ -27,9 +27,10 @@ export function agesOf(
     stored,
     outOfTime,
   );
-  const failed = new Set(
-    rules.filter(({ id }) => before.skipped.some((each) => each.rule === id && each.degraded)).map(familyOf),
-  );
+  // Less may be known of the stored Cluster than of the manifest, which matters to a rule that reads everything.
+  const hasFailed = ({ id, reads }: AnyRule) =>
+    before.skipped.some((each) => each.rule === id && (each.degraded || reads === 'everything'));
+  const failed = new Set(rules.filter(hasFailed).map(familyOf));
   const worst = new Map<string, Finding>();
   for (const each of before.reported) {
     const known = worst.get(keyOf(each));

@@ -62,6 +62,7 @@ export function runRules(rules: readonly AnyRule[], facts: ObjectFacts, outOfTim
   const context: ObjectContext = {
     skip: (reason) => skip(reason),
     giveUp: (reason) => skip(reason, 'steps'),
+    fail: (reason) => skip(reason, 'error'),
     needs(kind, scope) {
       const knowledge = state.knowledge(kind, scope);
       if (knowledge !== 'known') skip(whyNot(kind, knowledge, scope), knowledge === 'unknown' ? undefined : knowledge);

@@ -1,12 +1,11 @@
 import type { Config, Exception } from '../config/config.js';
 import { commaSeparated, SKIP_ANNOTATION, SKIP_REASON_ANNOTATION } from '../kubeblocks/api/labels.js';
 import { matchesWildcard } from '../util/wildcard.js';
+import { fits, matchOf, type Selectable } from './selectors.js';
 
 /** The Cluster that a waiver is matched against, also when its OpsRequest is judged. */
-export interface Waivable {
-  namespace: string;
+export interface Waivable extends Selectable {
   name: string;
-  labels?: Record<string, string>;
   /** Those of the OpsRequest, if any, and of the Cluster. */
   annotations: (Record<string, string> | undefined)[];
   user?: string;
@@ -15,9 +14,6 @@ export interface Waivable {
 export type Waiver = { granted: string } | { refused: string } | undefined;
 
 const DAY = 86_400_000;
-
-const fits = (patterns: string[] | undefined, value: string | undefined) =>
-  !patterns || (value !== undefined && patterns.some((pattern) => matchesWildcard(pattern, value)));
 
 /** A policy's name stands for all of its rules. */
 const coversRule = (patterns: string[], rule: string) =>
@@ -31,10 +27,15 @@ function hasExpired({ expires }: Exception, now: number): boolean {
 function covers(exception: Exception, rule: string, target: Waivable): boolean {
   return (
     (!exception.rules || coversRule(exception.rules, rule)) &&
-    fits(exception.namespaces, target.namespace) &&
     fits(exception.names, target.name) &&
-    fits(exception.users, target.user) &&
-    Object.entries(exception.labels ?? {}).every(([key, value]) => target.labels?.[key] === value)
+    fits(exception.users, target.user)
+  );
+}
+
+/** Whether an exception would waive the rule, if the namespace has the labels that it asks for. */
+export function isPerhapsWaived(rule: string, target: Waivable, config: Config, now = Date.now()): boolean {
+  return config.exceptions.some(
+    (each) => covers(each, rule, target) && !hasExpired(each, now) && matchOf(each, target) === 'perhaps',
   );
 }
 
@@ -44,7 +45,7 @@ export function annotationMayWaive(rule: string, { skipAnnotation }: Config): bo
 
 /** The reason that a rule is waived for the target, or why an attempt to waive it does not count. */
 export function waiverOf(rule: string, target: Waivable, config: Config, waivable: boolean, now = Date.now()): Waiver {
-  const exceptions = config.exceptions.filter((each) => covers(each, rule, target));
+  const exceptions = config.exceptions.filter((each) => covers(each, rule, target) && matchOf(each, target) === 'yes');
   const current = exceptions.find((each) => !hasExpired(each, now));
   if (current) return { granted: current.reason };
 

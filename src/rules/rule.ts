@@ -1,6 +1,6 @@
 // The contract between a rule and the judge. A rule does no I/O. Its text for users is its section in docs/rules/.
 import type { Evidence, Facts, Operation } from '../analysis/facts.js';
-import type { Policy } from '../config/config.js';
+import type { Action, Policy } from '../config/config.js';
 import type { Cluster } from '../kubeblocks/api/cluster.js';
 import type { OpsRequest } from '../kubeblocks/api/ops-request.js';
 import type { Behaviour } from '../kubeblocks/releases/behaviours.js';
@@ -60,6 +60,8 @@ export interface ObjectFacts extends Omit<Facts, 'plan'> {
   kbcliVersion?: string;
   /** Set for an OpsRequest. `plan` is then of the Cluster that it would produce. */
   request?: RequestFacts;
+  /** The whole Cluster behind `plan` or `previous`, unless that came from the state, which trims it. */
+  sent: ReadonlyMap<Plan | undefined, unknown>;
   /** What the CRD's schema, or kbguard's own reading, says is malformed. */
   schemaProblems: ShapeProblem[];
 }
@@ -70,7 +72,7 @@ export type RuleContext = ObjectContext & Facts;
 interface Declaration {
   id: RuleId;
   /** What its findings do unless the configuration says otherwise. */
-  action: 'deny' | 'warn';
+  action: Action;
   /** The kinds and operations that it judges; by default, all. */
   kinds?: JudgedKind[];
   operations?: Operation[];
@@ -84,8 +86,11 @@ interface Declaration {
 
 /** Judges the plan, and runs only when there is a sound one that changed. */
 export interface Rule extends Declaration {
-  /** With `size`, it also runs when the Cluster is too large to plan. */
-  reads?: 'plan' | 'size';
+  /**
+   * With `size`, it also runs when the Cluster is too large to plan. With `everything`, it also judges an edit that
+   * leaves the plan as it is, such as a new label.
+   */
+  reads?: 'plan' | 'size' | 'everything';
   check(context: RuleContext): Iterable<Finding>;
 }
 

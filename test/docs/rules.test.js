@@ -30,9 +30,10 @@ async function resultsOf(yaml, stateYaml, knowledge) {
 
 t.test('every rule has one section, and every section a rule', async (t) => {
   const ids = RULES.map(({ id }) => id).sort();
-  t.same(POLICIES.flatMap((policy) => policyDocs(policy).map(({ id }) => id)).sort(), ids);
+  const shipped = POLICIES.filter((policy) => policy !== 'custom');
+  t.same(shipped.flatMap((policy) => policyDocs(policy).map(({ id }) => id)).sort(), ids);
   t.same([...new Set(ids)], ids);
-  t.same(readdirSync(dirname(INDEX_FILE)).sort(), ['README', ...POLICIES].map((name) => `${name}.md`).sort());
+  t.same(readdirSync(dirname(INDEX_FILE)).sort(), ['README', ...shipped].map((name) => `${name}.md`).sort());
 });
 
 for (const { id, action } of RULES) {

@@ -14,6 +14,11 @@ function hashOf(name: string, value: string): string {
   return `sha256:${digest.slice(0, HASH_DIGITS)}`;
 }
 
+const HASH = new RegExp(`sha256:[0-9a-f]{${HASH_DIGITS}}\\b`);
+
+/** Whether a snapshot has put a hash in place of a value, or of a part of it. */
+export const isConcealed = (value: string) => HASH.test(value);
+
 function withoutSecretProperties(options: string): string {
   return replaceSecretProperties(options, (property) => hashOf('property', property));
 }

@@ -1,0 +1,28 @@
+// Which Clusters an override or an exception is for.
+import type { Selector } from '../config/config.js';
+import { matchesWildcard } from '../util/wildcard.js';
+
+export interface Selectable {
+  namespace: string;
+  labels?: Record<string, string>;
+  /** Absent if they are not known. */
+  namespaceLabels?: Record<string, string>;
+}
+
+export type Match = 'yes' | 'no' | 'perhaps';
+
+export const fits = (patterns: string[] | undefined, value: string | undefined) =>
+  !patterns || (value !== undefined && patterns.some((pattern) => matchesWildcard(pattern, value)));
+
+const hasAll = (wanted: Record<string, string> = {}, labels: Record<string, string> = {}) =>
+  Object.entries(wanted).every(([key, value]) => labels[key] === value);
+
+export function matchOf(selector: Selector, target: Selectable): Match {
+  if (!fits(selector.namespaces, target.namespace) || !hasAll(selector.labels, target.labels)) return 'no';
+  if (hasAll(selector.namespaceLabels, target.namespaceLabels)) return 'yes';
+  return target.namespaceLabels ? 'no' : 'perhaps';
+}
+
+/** Why a match is only `perhaps`, as the end of a sentence. */
+export const whyPerhaps = ({ namespace }: Selectable) =>
+  `the configuration goes by the labels of the namespace ${namespace}, which are not known`;
