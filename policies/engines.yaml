@@ -7,6 +7,7 @@ engines:
   # Relational
   mysql: &mysql
     title: MySQL
+    family: MySQL
     definitions: [mysql, mysql-orc, mysql/mysql, oracle-mysql/mysql-compdef]
     floor: { size: '>128Mi', basis: its smallest buffer pool takes 128Mi alone }
     recommended: { size: 512Mi, basis: MySQL's default settings are made to start in about that much }
@@ -16,10 +17,11 @@ engines:
     { <<: *mysql, title: ApeCloud MySQL, definitions: [apecloud-mysql, apecloud-mysql/mysql], quorum: true }
   mariadb:
     title: MariaDB
+    family: MySQL
     definitions: [mariadb, mariadb/mariadb-compdef]
     recommended: &chart { size: 512Mi, basis: the addon's Helm chart accepts no less }
     claims: *data
-  greatsql: { title: GreatSQL, definitions: [greatsql], recommended: *chart, claims: *data }
+  greatsql: { title: GreatSQL, family: MySQL, definitions: [greatsql], recommended: *chart, claims: *data }
   orchestrator:
     title: Orchestrator
     definitions:
@@ -31,25 +33,46 @@ engines:
     definitions: [postgresql, postgresql/postgresql]
     recommended: { size: 512Mi, basis: 'the addon derives max_connections from the limit, and 256Mi leaves users 8' }
     claims: *data
+    cannot: &postgresql-cannot
+      changeMajorVersion:
+        because: PostgreSQL cannot open the files of another major version, and the addon does not convert them
+        instead: To change it, create a new Cluster and move the data with pg_dump or logical replication.
   vanilla-postgresql:
     title: PostgreSQL
     definitions: [vanilla-postgresql]
+    cannot: *postgresql-cannot
     floor: { size: '>190Mi', basis: 'the addon then allows only the 20 reserved connections, and the server exits' }
     recommended: *chart
     claims: *data
   supabase:
     title: Supabase PostgreSQL
+    family: PostgreSQL
+    cannot: *postgresql-cannot
     definitions: [supabase, vanilla-postgresql-supabase15, supabase/postgresql]
     recommended: *chart
     claims: *data
   apecloud-postgresql:
     title: PostgreSQL
     definitions: [apecloud-postgresql14, apecloud-postgresql/postgresql, official-postgresql/postgresql]
+    cannot: *postgresql-cannot
     recommended: *chart
     claims: *data
-  orioledb: { title: OrioleDB, definitions: [orioledb, orioledb/orioledb], recommended: *chart, claims: *data }
+  orioledb:
+    title: OrioleDB
+    family: PostgreSQL
+    definitions: [orioledb, orioledb/orioledb]
+    recommended: *chart
+    claims: *data
+    cannot: *postgresql-cannot
   opengauss: { title: openGauss, definitions: [opengauss/opengauss], recommended: *chart, claims: *data }
-  mogdb: { title: MogDB, definitions: [mogdb, mogdb/mogdb], recommended: { <<: *chart, size: 1Gi }, claims: *data }
+  mogdb:
+    {
+      title: MogDB,
+      family: openGauss,
+      definitions: [mogdb, mogdb/mogdb],
+      recommended: { <<: *chart, size: 1Gi },
+      claims: *data,
+    }
   oracle: { title: Oracle, definitions: [oracle/oracle], recommended: { <<: *chart, size: 4Gi }, claims: *data }
   yashandb:
     title: YashanDB
@@ -107,10 +130,16 @@ engines:
   tidb: { title: TiDB, definitions: [tidb, tidb/tidb], recommended: *seen }
 
   # Key-value and document stores. Small Redis and etcd servers are legitimate, so they have no figure.
-  redis: { title: Redis, definitions: [redis, redis/redis], claims: *data }
-  redis-cluster: { title: Redis Cluster, definitions: [redis-cluster, redis/shard], claims: *data }
+  redis: { title: Redis, definitions: [redis, redis/redis], claims: *data, tlsFrom: 6 }
+  redis-cluster:
+    { title: Redis Cluster, family: Redis, definitions: [redis-cluster, redis/shard], claims: *data, tlsFrom: 6 }
   sentinel:
-    { title: Sentinel, definitions: [redis-sentinel, falkordb-sent, redis/redis-sentinel], claims: [], quorum: true }
+    title: Sentinel
+    definitions: [redis-sentinel, redis/redis-sentinel]
+    claims: []
+    quorum: true
+    tlsFrom: 6
+  falkordb-sentinel: { title: Sentinel, definitions: [falkordb-sent], claims: [], quorum: true }
   camellia:
     title: Camellia Redis proxy
     definitions: [camellia-redis-proxy, camellia-redis-proxy/camellia-redis-proxy]
@@ -142,7 +171,19 @@ engines:
     quorum: true
   zookeeper-legacy: { <<: *zookeeper, definitions: [zookeeper/zookeeper, clickhouse/zookeeper], claims: *data }
   minio:
-    { title: MinIO, definitions: [minio, milvus-minio, minio/minio, milvus/minio], recommended: *chart, claims: *data }
+    title: MinIO
+    definitions: [minio, milvus-minio, minio/minio, milvus/minio]
+    recommended: *chart
+    claims: *data
+    cannot:
+      scaleOut:
+        because: each MinIO server reads its list of peers only at start, so the new pods cannot join the running ones
+        instead: If it must grow, restart the whole component once the new pods exist.
+        doubt: true
+      scaleIn:
+        because: MinIO spreads each object over the servers of its pool, and does not move it off those that leave
+        instead: For fewer servers, create a new Cluster and mirror the buckets to it.
+        doubt: true
 
   # Search and vectors
   elasticsearch: &elasticsearch
@@ -167,6 +208,7 @@ engines:
     floor: { size: '>500Mi', basis: version 7.16 was reported not to start in 500Mi }
   opensearch:
     title: OpenSearch
+    family: Elasticsearch
     definitions: [opensearch-core, opensearch/opensearch]
     floor: { size: '>512Mi', basis: it takes the addon's fixed 512Mi heap at start, except: [custom-heap] }
     recommended: { size: 1Gi, basis: that is twice the addon's default heap }
@@ -204,9 +246,22 @@ engines:
     recommended: { size: 2Gi, basis: the addon's brokers were killed under sustained load at 1Gi and not at 2Gi }
     heap: { variables: [KB_KAFKA_BROKER_HEAP, KAFKA_HEAP_OPTS], preset: &kafka-heap -XX:MaxRAMPercentage=100 }
     claims: [data, metadata]
-  kafka-combined: { <<: *kafka, definitions: [kafka-combine, kafka/kafka-server, kafka/kafka-combine], quorum: true }
+  kafka-combined:
+    <<: *kafka
+    definitions: [kafka-combine, kafka/kafka-server, kafka/kafka-combine]
+    quorum: true
+    cannot: &static-voters
+      scaleIn:
+        because: the addon gives Kafka's controllers a fixed list of voters, and removing one breaks their quorum
+        instead: Only a component of brokers alone can be scaled.
+      scaleOut:
+        because: the addon gives Kafka's controllers a fixed list of voters, which the new ones are not on
+        instead: Only a component of brokers alone can be scaled.
+        doubt: true
   kafka-controller:
     title: Kafka controller
+    family: Kafka
+    cannot: *static-voters
     definitions: [kafka-controller, kafka/controller, kafka/kafka-controller]
     recommended: { size: 1Gi, basis: Confluent advises that much for the heap alone }
     heap: { variables: [KB_KAFKA_CONTROLLER_HEAP, KB_KAFKA_BROKER_HEAP, KAFKA_HEAP_OPTS], preset: *kafka-heap }

@@ -38,6 +38,16 @@ export function hasStarted(previous: Plan | undefined): boolean {
   return ['Running', 'Updating', 'Stopping', 'Stopped'].includes(previous?.cluster.status?.phase ?? '');
 }
 
+/** The stored Cluster is as its spec says. */
+export function isSettled(previous: Plan | undefined): boolean {
+  return ['Running', 'Stopped'].includes(previous?.cluster.status?.phase ?? '');
+}
+
+/** The stored Cluster has not reached its spec, so an update may be an attempt to get back. */
+export function isTroubled(previous: Plan | undefined): boolean {
+  return ['Creating', 'Updating', 'Abnormal', 'Failed'].includes(previous?.cluster.status?.phase ?? '');
+}
+
 /** Its pods may be made in other Kubernetes clusters, whose classes and quotas we cannot see. */
 export function mayRunElsewhere(plan: Plan): boolean {
   return Boolean(plan.cluster.metadata.annotations?.[MULTI_CLUSTER_ANNOTATION]);

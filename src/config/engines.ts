@@ -31,6 +31,16 @@ export interface KnownIssue {
   fix: string;
 }
 
+/** Why an engine cannot take a change once it holds data. */
+export interface Inability {
+  /** Follows "but". */
+  because: string;
+  /** A sentence on how to reach the same end safely. */
+  instead: string;
+  /** The change can be made to work, so it only gets a warning. */
+  doubt?: boolean;
+}
+
 /** One role of a database engine, as policies/engines.yaml describes it. docs/engines.md explains each field. */
 export interface Engine {
   title?: string;
@@ -50,6 +60,11 @@ export interface Engine {
   quorum?: boolean | string[];
   /** How the addon starts it, where that has rules of its own. */
   startup?: 'waits-for-peers' | 'oceanbase';
+  /** Shared by engines that may read each other's files. The default is the title. */
+  family?: string;
+  cannot?: Partial<Record<'changeMajorVersion' | 'scaleIn' | 'scaleOut', Inability>>;
+  /** The first major version that can serve TLS. */
+  tlsFrom?: number;
   knownIssues?: Record<string, KnownIssue>;
 }
 

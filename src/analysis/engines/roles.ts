@@ -1,4 +1,5 @@
 // Tells which engine and role a component is: by its definition, or else by the manifest's conventions.
+import type { Config } from '../../config/config.js';
 import { stemOf } from '../../kubeblocks/api/patterns.js';
 import type { ComponentPlan, Plan } from '../../plan/plan.js';
 import { perPlan } from '../facts.js';
@@ -58,6 +59,11 @@ function recognise(catalogue: Catalogue, plan: Plan, component: ComponentPlan): 
     byName(catalogue, `${clusterDef}-${component.name}`, version) ??
     byName(catalogue, component.name, version, component.name !== clusterDef)
   );
+}
+
+/** The role of any component, be it stopped or without pods. */
+export function roleOf(component: ComponentPlan, plan: Plan, config: Config): Role | undefined {
+  return recognise(catalogueOf(config.engines), plan, component);
 }
 
 export interface RoleGroup extends GroupInPlan {

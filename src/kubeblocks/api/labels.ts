@@ -5,6 +5,7 @@ export const COMPONENT_LABEL = 'apps.kubeblocks.io/component-name';
 export const SHARDING_LABEL = 'apps.kubeblocks.io/sharding-name';
 export const WORKLOAD_TYPE_LABEL = 'apps.kubeblocks.io/workload-type';
 export const POD_NAME_LABEL = 'apps.kubeblocks.io/pod-name';
+export const ROLE_LABEL = 'kubeblocks.io/role';
 export const HOSTNAME_LABEL = 'kubernetes.io/hostname';
 export const CHART_LABEL = 'helm.sh/chart';
 export const RESTORE_LABEL = 'velero.io/restore-name';
@@ -16,9 +17,16 @@ export const SHARD_ANTI_AFFINITY_ANNOTATION = 'apps.kubeblocks.io/shard-pod-anti
 export const RESTORE_ANNOTATION = 'kubeblocks.io/restore-from-backup';
 export const STOPPED_REPLICAS_ANNOTATION = 'kubeblocks.io/snapshot-for-start';
 export const MULTI_CLUSTER_ANNOTATION = 'apps.kubeblocks.io/multi-cluster-placement';
+export const REQUEST_QUEUE_ANNOTATION = 'kubeblocks.io/ops-request';
+export const LAX_SCALING_ANNOTATION = 'apps.kubeblocks.io/ignore-strict-horizontal-scale-validation';
+/** By either, an OpsRequest waits for others to succeed. */
+export const DEPENDENCY_ANNOTATIONS = ['ops', 'operations'].map(
+  (prefix) => `${prefix}.kubeblocks.io/dependent-on-successful-ops`,
+);
 export const ADDON_RANGE_ANNOTATION = 'addon.kubeblocks.io/kubeblocks-version';
 
 export const KBCLI_VERSION_ANNOTATION = 'kbguard.io/kbcli-version';
+export const CONFIRM_DELETE_ANNOTATION = 'kbguard.io/confirm-delete';
 export const SKIP_ANNOTATION = 'kbguard.io/skip';
 export const SKIP_REASON_ANNOTATION = 'kbguard.io/skip-reason';
 

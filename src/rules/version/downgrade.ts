@@ -1,3 +1,4 @@
+import { forbiddenMajorChange, kinshipOf, transitions } from '../../analysis/engines/transitions.js';
 import { at } from '../../kubernetes/objects/field-path.js';
 import { quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
@@ -19,18 +20,23 @@ const RISK = 'An older engine may not read the data that a newer one wrote.';
 export const downgrade: Rule = {
   id: 'version/downgrade',
   action: 'warn',
-  *check({ plan, previous }) {
+  *check(context) {
+    const { plan, previous } = context;
     if (!previous) return;
+    // The engine policy has more to say of these.
+    const changed = transitions(context);
+    const comparable = changed.filter((each) => kinshipOf(each) !== 'foreign' && !forbiddenMajorChange(each, context));
     const [to, from] = [plan.cluster.spec.clusterVersionRef, previous.cluster.spec.clusterVersionRef];
-    if (isLower(to, from)) {
+    if (isLower(to, from) && comparable.length === changed.length) {
       yield {
         path: ['spec', 'clusterVersionRef'],
         message: `This goes back from ${from} to ${to}. ${RISK}`,
         fix: `keep ${from}, or take a backup first.`,
       };
     }
-    for (const { name: component, serviceVersion, path, definition } of plan.components) {
-      const before = previous.components.find(({ name }) => name === component)?.serviceVersion;
+    for (const transition of comparable) {
+      const { name: component, serviceVersion, path, definition } = transition.after;
+      const before = transition.before.serviceVersion;
       // A version that does not resolve is another rule's finding.
       const isUnresolved =
         !definition && plan.unresolved.some((each) => each.cause === 'no-version' && each.component === component);

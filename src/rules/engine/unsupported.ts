@@ -1,0 +1,89 @@
+// What an engine's entry says that it `cannot` do.
+import { knownGroups } from '../../analysis/engines/roles.js';
+import {
+  forbiddenMajorChange,
+  holdsData,
+  kinshipOf,
+  transitions,
+  type Transition,
+} from '../../analysis/engines/transitions.js';
+import { isTroubled, workloadReplicas } from '../../analysis/groups.js';
+import { engineVersionOf, majorOf } from '../../analysis/updates.js';
+import { likely } from '../../kubeblocks/releases/release.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import { quoted } from '../../util/phrases.js';
+import { distinct } from '../keys.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+
+function majorVersionFault(transition: Transition, context: RuleContext): Finding | undefined {
+  const { before, after, was } = transition;
+  const change = forbiddenMajorChange(transition, context);
+  const limit = was?.engine.cannot?.changeMajorVersion;
+  if (!change || !limit) return undefined;
+  const { previous } = context;
+  // A database that the same mistake has broken must be free to go back.
+  const mayUndo = change.isDown ? isTroubled(previous) : previous?.cluster.status?.phase === 'Failed';
+  const isGuessed = !before.spec.serviceVersion && before.candidates.length > 1;
+  return {
+    component: after.name,
+    path: change.path,
+    message: `${quoted(after.name)} would go from ${change.from} to ${change.to} on the same volumes, but ${limit.because}.`,
+    fix: `stay on ${was.engine.title} ${majorOf(change.from)}. ${limit.instead}`,
+    refusedAnyway: true,
+    doubt: limit.doubt || was.doubt || mayUndo || isGuessed,
+  };
+}
+
+export const majorVersion: Rule = {
+  id: 'engine/major-version',
+  action: 'deny',
+  operations: ['update'],
+  check: (context) => transitions(context).flatMap((each) => majorVersionFault(each, context) ?? []),
+};
+
+function scalingFault(transition: Transition, context: RuleContext): Finding | undefined {
+  const { before, after, was } = transition;
+  if (!was?.engine.cannot || kinshipOf(transition) !== 'same') return undefined;
+  const [from, to] = [workloadReplicas(before.groups), workloadReplicas(after.groups)];
+  const limit = was.engine.cannot[to < from ? 'scaleIn' : 'scaleOut'];
+  // Going to or from no replicas is how old releases stop and start.
+  if (!limit || from === to || from === 0 || to === 0 || !holdsData(transition, context)) return undefined;
+  return {
+    component: after.name,
+    path: at(after.path, 'replicas'),
+    message: `The replicas of ${quoted(after.name)} would go from ${from} to ${to}, but ${limit.because}.`,
+    fix: `stay at ${from}. ${limit.instead}`,
+    refusedAnyway: true,
+    // It may undo a change that never finished.
+    doubt: limit.doubt || was.doubt || isTroubled(context.previous),
+  };
+}
+
+export const scaling: Rule = {
+  id: 'engine/scaling',
+  action: 'deny',
+  operations: ['update'],
+  check: (context) => transitions(context).flatMap((each) => scalingFault(each, context) ?? []),
+};
+
+function* tlsFaults(context: RuleContext): Iterable<Finding> {
+  const { plan } = context;
+  for (const { component, group, role } of knownGroups(context)) {
+    const { name, spec, path, definition } = component;
+    const since = role.engine.tlsFrom;
+    if (!spec.tls || since === undefined) continue;
+    // That is manifest/tls's finding.
+    if (definition && !definition.spec.tls && likely(plan.release, 'tlsNeedsDefinitionSupport')) continue;
+    const version = group.template?.serviceVersion || engineVersionOf(component, plan);
+    if ((majorOf(version) ?? since) >= since) continue;
+    yield {
+      component: name,
+      path: at(path, 'tls'),
+      message: `${quoted(name)} turns TLS on, but runs ${role.engine.title} ${version}, and only version ${since} and later can serve it.`,
+      fix: 'remove tls, and encrypt the traffic with a proxy or a service mesh.',
+      doubt: role.doubt,
+    };
+  }
+}
+
+export const tls: Rule = { id: 'engine/tls', action: 'deny', check: (context) => distinct(tlsFaults(context)) };
