@@ -109,6 +109,7 @@ const componentSpec = section({
     maxUnavailable: intOrString,
   }),
   disableExporter: flag,
+  persistentVolumeClaimRetentionPolicy: record({ whenDeleted: text, whenScaled: text }),
   network: record({ hostNetwork: flag, hostPorts: list(record({ name, port: integer })), ...dnsFields }),
   // v1alpha1 only
   componentDefRef: text,
@@ -141,7 +142,11 @@ const sharding = record({
   offline: texts,
 });
 
-export const WAIVER_ANNOTATIONS = [known.SKIP_ANNOTATION, known.SKIP_REASON_ANNOTATION];
+export const WAIVER_ANNOTATIONS = [
+  known.SKIP_ANNOTATION,
+  known.SKIP_REASON_ANNOTATION,
+  known.CONFIRM_DELETE_ANNOTATION,
+];
 
 export const cluster = section({
   apiVersion: name,
@@ -152,6 +157,7 @@ export const cluster = section({
     labels,
     annotations: map(text, [
       ...WAIVER_ANNOTATIONS,
+      known.REQUEST_QUEUE_ANNOTATION,
       known.KBCLI_VERSION_ANNOTATION,
       known.OWNER_ANNOTATION,
       known.EXTRA_ENV_ANNOTATION,
@@ -192,7 +198,7 @@ export const cluster = section({
     storage: record({ size: quantity }),
     network: presence,
   }),
-  status: record({ phase: text }),
+  status: record({ phase: text, components: map(record({ phase: text })) }),
 });
 
 export type Cluster = Of<typeof cluster>;

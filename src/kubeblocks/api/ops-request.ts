@@ -4,6 +4,7 @@ import { resourceList } from '../../kubernetes/objects/pod-spec.js';
 import {
   flag,
   integer,
+  labels,
   list,
   map,
   name,
@@ -15,9 +16,10 @@ import {
   withDefault,
   type Of,
 } from '../../kubernetes/objects/shape.js';
+import { annotations, servicePort } from '../../kubernetes/objects/submitted.js';
 import { requestBackupFields } from './backups.js';
 import { instanceTemplate, WAIVER_ANNOTATIONS } from './cluster.js';
-import { RESTORE_LABEL } from './labels.js';
+import { DEPENDENCY_ANNOTATIONS, LAX_SCALING_ANNOTATION, RESTORE_LABEL } from './labels.js';
 import { reconfigure } from './parameters.js';
 
 const componentName = name;
@@ -41,15 +43,39 @@ const horizontalScaling = record({
   scaleIn: record({ ...replicaChange, onlineInstancesToOffline: texts }),
 });
 
+const components = list(record({ componentName }));
+
+const exposedService = record({
+  name,
+  annotations,
+  serviceType: text,
+  ports: list(servicePort),
+  roleSelector: text,
+  podSelector: labels,
+  ipFamilies: texts,
+  ipFamilyPolicy: text,
+  externalTrafficPolicy: text,
+});
+
+const switchover = record({ componentName, componentObjectName: text, instanceName: name, candidateName: text });
+const rebuild = record({ componentName, instances: list(record({ name })), inPlace: flag, backupName: text });
+
 export const opsRequest = section({
   apiVersion: name,
-  metadata: section({ ...identity, labels: map(text, [RESTORE_LABEL]), annotations: map(text, WAIVER_ANNOTATIONS) }),
+  metadata: section({
+    ...identity,
+    labels: map(text, [RESTORE_LABEL]),
+    annotations: map(text, [...WAIVER_ANNOTATIONS, ...DEPENDENCY_ANNOTATIONS, LAX_SCALING_ANNOTATION]),
+  }),
   spec: section({
     type: name,
     clusterName: text,
     clusterRef: text,
     force: flag,
     cancel: flag,
+    preConditionDeadlineSeconds: integer,
+    // Its name up to 0.8.
+    ttlSecondsBeforeAbort: integer,
     horizontalScaling: list(horizontalScaling),
     verticalScaling: list(
       record({
@@ -66,7 +92,14 @@ export const opsRequest = section({
       clusterVersionRef: text,
       components: list(record({ componentName, componentDefinitionName: text, serviceVersion: text })),
     }),
-    start: list(record({ componentName })),
+    start: components,
+    stop: components,
+    restart: components,
+    expose: list(record({ componentName, switch: text, services: list(exposedService) })),
+    switchover: list(switchover),
+    rebuildFrom: list(rebuild),
+    custom: record({ opsDefinitionName: text, components }),
+    scriptSpec: record({ componentName }),
     reconfigure,
     reconfigures: list(reconfigure),
     ...requestBackupFields,
@@ -75,3 +108,6 @@ export const opsRequest = section({
 
 export type OpsRequest = Of<typeof opsRequest>;
 export type HorizontalScaling = Of<typeof horizontalScaling>;
+export type ExposedService = Of<typeof exposedService>;
+export type Switchover = Of<typeof switchover>;
+export type Rebuild = Of<typeof rebuild>;

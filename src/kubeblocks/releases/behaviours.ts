@@ -93,6 +93,22 @@ export const BEHAVIOURS = {
   namedServiceAccountMustExist: { from: '1.0' },
   requiresDeclaredServiceRefs: { from: '0.9', settled: { from: '1.0' } },
   requiresServiceRefCredentials: { from: '0.9', verified: { from: '1.0' } },
+
+  // Edits of a running Cluster.
+  deletesRemovedComponents: { from: '0.9', settled: { from: '0.9', until: '1.3' } },
+  hasRetentionPolicy: { from: '1.0' },
+  scalesToZeroOnlyIfRetained: { from: '1.0', settled: { from: '1.0', until: '1.3' } },
+  stallsOnRemovedTemplate: { from: '0.9', until: '1.1', verified: { from: '1.0' } },
+
+  // OpsRequests.
+  forceSkipsPhase: { from: '0.9' },
+  startsOnlyWhenStopped: { until: '0.9.2' },
+  checksEachScalingDirection: { from: '1.0' },
+  refusesRepeatedInstances: { from: '1.0' },
+  exposeNeedsSelector: { from: '0.9' },
+  rebuildsByScaling: { from: '0.9.1' },
+  switchoverNamesTheSource: { from: '1.0' },
+  switchoverNeedsShardObject: { from: '1.0', until: '1.2' },
 } satisfies Record<string, Validity>;
 
 export type Behaviour = keyof typeof BEHAVIOURS;

@@ -84,7 +84,7 @@ export const dnsFields = {
 };
 const dns = record(dnsFields);
 
-const servicePort = record({
+export const servicePort = record({
   name: text,
   port: integer,
   protocol: text,
