@@ -31,8 +31,19 @@ export function setReplicas(path: FieldPath, total: number, bound?: Bound, owner
   return { replicas: { total, bound }, ...setTo(path, total, advice) };
 }
 
-export function evident(remedy: Remedy): Remedy {
-  return { evident: true, ...remedy };
+/** Fields that set how many pods run and what runs in them. Only a person changes these, or their spelling. */
+const DECISIONS =
+  /^(?:replicas|shards|replicaChanges|topology|image|serviceVersion|(?:cluster|component|sharding)(?:Def|Version)\w*|compDef)$/;
+
+/** Marks a remedy for `check --fix`, if `when` holds. */
+export function evident(remedy: Remedy, when = true): Remedy {
+  const decides = (edit: Edit) => DECISIONS.test(String(edit.op === 'rename' ? edit.key : edit.path.at(-1)));
+  return when && !remedy.edits?.some(decides) ? { evident: true, ...remedy } : remedy;
+}
+
+/** A sentence of advice, with the edit that was plainly meant if there is one. */
+export function withEdit(sentence: string, edit: Edit | undefined): Fix {
+  return edit ? [evident({ advice: sentence.replace(/\.$/, ''), edits: [edit] })] : sentence;
 }
 
 /** The ways out that apply. Text stands for advice without edits. */

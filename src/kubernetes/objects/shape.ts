@@ -3,13 +3,19 @@
 import { deepEqual } from 'fast-equals';
 import { LRUCache } from 'lru-cache';
 import { memo } from '../../util/memo.js';
+import type { Edit } from './edit.js';
 import type { FieldPath, Step } from './field-path.js';
 import { isQuantity, type Quantity } from './quantity.js';
+import { withValidSuffix } from './unit-slips.js';
 
 export interface ShapeProblem {
   path: FieldPath;
   message: string;
   fix: string;
+  /** Set for a field that the schema lacks, and for an empty one that only server-side apply refuses. */
+  cause?: 'unknown-field' | 'null';
+  /** The one edit that was plainly meant. */
+  edit?: Edit;
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -26,8 +32,9 @@ class Trail {
   readonly steps: Step[] = [];
   readonly problems: ShapeProblem[] = [];
 
-  report(message: string, fix: string): undefined {
-    this.problems.push({ path: [...this.steps], message, fix });
+  report(message: string, fix: string, meant?: string): undefined {
+    const path = [...this.steps];
+    this.problems.push({ path, message, fix, ...(meant && { edit: { op: 'set', path, value: meant } }) });
   }
 
   reject(value: unknown, expected: string, fix = `write ${expected} here.`): undefined {
@@ -82,6 +89,7 @@ export const quantity: Shape<Quantity | undefined> = (value, trail) => {
   return trail.report(
     `"${written.slice(0, 64)}" is not a Kubernetes quantity.`,
     'write a number and at most one suffix, such as 500m, 512Mi or 2Gi. Case matters: GB, K and gi are not suffixes.',
+    withValidSuffix(trail.steps.at(-1), written),
   );
 };
 

@@ -2,8 +2,10 @@ import { formatPath } from '../../kubernetes/objects/field-path.js';
 import { millisOf, unitsOf } from '../../kubernetes/objects/quantity.js';
 import type { PodGroup } from '../../plan/plan.js';
 import { resourcePath } from '../../plan/pods/workloads.js';
+import { misspelt } from '../../util/misspelling.js';
 import { nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/phrases.js';
+import { withEdit } from '../fix.js';
 import type { Finding, Rule } from '../rule.js';
 
 /** The only resources whose request may be below their limit. */
@@ -21,7 +23,13 @@ function faultOf(group: PodGroup, name: string): Omit<Finding, 'subject'> | unde
   if (!OVERCOMMITTABLE.includes(name) && !name.includes('/') && !name.startsWith('hugepages-')) {
     const meant = name === 'storage' ? undefined : nearest(name, OVERCOMMITTABLE);
     const fix = meant ? `write ${meant}.` : 'remove it. The size of a volume goes in volumeClaimTemplates.';
-    return { path, message: `${title} asks for ${quoted(name)}, which is not a container resource, ${refused}.`, fix };
+    const isSlip =
+      meant && misspelt(name, [meant]) && !resources?.[request === undefined ? 'limits' : 'requests']?.[meant];
+    return {
+      path,
+      message: `${title} asks for ${quoted(name)}, which is not a container resource, ${refused}.`,
+      fix: withEdit(fix, isSlip ? { op: 'rename', path, key: meant } : undefined),
+    };
   }
   if (millisOf(request) < 0 || millisOf(limit) < 0) {
     return {

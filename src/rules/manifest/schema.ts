@@ -1,17 +1,29 @@
+// What the API server would refuse before it calls any webhook. Only `kbguard check` meets most of it.
 import { lostReferences } from '../../analysis/ownership.js';
 import { formatPath, samePath } from '../../kubernetes/objects/field-path.js';
-import type { ObjectRule } from '../rule.js';
+import type { ShapeProblem } from '../../kubernetes/objects/shape.js';
+import { withEdit } from '../fix.js';
+import type { Finding, ObjectContext, ObjectRule } from '../rule.js';
+
+export function refusals({ schemaProblems, plan, operation }: ObjectContext, cause: ShapeProblem['cause']): Finding[] {
+  const problems = schemaProblems.filter((problem) => problem.cause === cause);
+  if (problems.length === 0) return [];
+  // version/dropped-reference says more about these than "unknown field" does.
+  const explained = plan && operation === 'create' ? lostReferences(plan) : [];
+  return problems
+    .filter(({ path }) => !explained.some((lost) => samePath(lost.path, path)))
+    .map(({ path, message, fix, edit }) => ({
+      path,
+      message,
+      fix: withEdit(fix, edit),
+      subject: formatPath(path),
+      refusedAnyway: true,
+    }));
+}
 
 export const schema: ObjectRule = {
   id: 'manifest/schema',
   action: 'deny',
   reads: 'object',
-  check({ schemaProblems, plan, operation }) {
-    if (schemaProblems.length === 0) return [];
-    // version/dropped-reference says more about these than "unknown field" does.
-    const explained = plan && operation === 'create' ? lostReferences(plan) : [];
-    return schemaProblems
-      .filter(({ path }) => !explained.some((lost) => samePath(lost.path, path)))
-      .map((problem) => ({ ...problem, subject: formatPath(problem.path), refusedAnyway: true }));
-  },
+  check: (context) => refusals(context, undefined),
 };

@@ -1,12 +1,11 @@
-import { MIB } from '../../analysis/engines/memory-limits.js';
 import { runningGroups } from '../../analysis/groups.js';
 import { unitsOf } from '../../kubernetes/objects/quantity.js';
+import { withLikelyUnit } from '../../kubernetes/objects/unit-slips.js';
 import { resourcePath } from '../../plan/pods/workloads.js';
+import { evident, setTo } from '../fix.js';
 import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
-import { unitSlip } from './unit.js';
-
-const isTiny = (quantity: string | undefined) => unitsOf(quantity) > 0 && unitsOf(quantity) < MIB;
+import { isTiny, readingOf, unitAdvice } from './unit.js';
 
 function* findings({ plan }: RuleContext): Iterable<Finding> {
   for (const entry of runningGroups(plan)) {
@@ -15,11 +14,13 @@ function* findings({ plan }: RuleContext): Iterable<Finding> {
     const written = resources?.requests?.memory;
     // With the same slip in the limit, memory/unit has said it.
     if (written === undefined || !isTiny(written) || isTiny(resources?.limits?.memory)) continue;
-    const { reading, meant } = unitSlip(written);
+    const { meant, isEvident } = withLikelyUnit(written);
+    const path = resourcePath(group, 'requests', 'memory');
+    const fits = unitsOf(meant) <= (unitsOf(resources?.limits?.memory) || Infinity);
     yield {
-      ...about(entry, resourcePath(group, 'requests', 'memory')),
-      message: `The memory request of ${title} is ${written}, which is ${reading}, so its node reserves nothing for it.`,
-      fix: `write the size with its unit, such as ${meant}.`,
+      ...about(entry, path),
+      message: `The memory request of ${title} is ${written}, which is ${readingOf(written)}, so its node reserves nothing for it.`,
+      fix: [isEvident && fits ? evident(setTo(path, meant, unitAdvice(meant))) : { advice: unitAdvice(meant) }],
     };
   }
 }

@@ -1,17 +1,34 @@
-import { memoryLimits } from '../../analysis/engines/memory-limits.js';
-import { millisOf } from '../../kubernetes/objects/quantity.js';
+import { memoryLimits, MIB, type Limit } from '../../analysis/engines/memory-limits.js';
+import type { Edit } from '../../kubernetes/objects/edit.js';
+import { millisOf, unitsOf } from '../../kubernetes/objects/quantity.js';
+import { withLikelyUnit } from '../../kubernetes/objects/unit-slips.js';
+import { resourcePath } from '../../plan/pods/workloads.js';
 import { counted } from '../../util/phrases.js';
+import { evident, type Remedy } from '../fix.js';
 import { about, distinct } from '../keys.js';
 import type { Rule } from '../rule.js';
 import { LIMIT_FAMILY } from './limit-family.js';
 
-/** What Kubernetes takes a tiny quantity for, and what its author probably meant. */
-export function unitSlip(written: string): { reading: string; meant: string } {
-  const [, number = '', suffix = ''] = /^\+?([\d.]+)(.*)/.exec(written) ?? [];
+export const isTiny = (size: string | undefined) => unitsOf(size) > 0 && unitsOf(size) < MIB;
+
+/** What Kubernetes takes a tiny quantity for. */
+export function readingOf(written: string): string {
   const bytes = counted(millisOf(written) / 1000, 'byte');
-  if (suffix === 'm') return { reading: `${bytes} ("m" means thousandths)`, meant: `${number}Mi` };
-  const unit = suffix === '' && Number(number) <= 64 ? 'Gi' : 'Mi';
-  return { reading: bytes, meant: /^(|k|Ki)$/.test(suffix) ? `${number}${unit}` : '1Gi' };
+  return written.endsWith('m') ? `${bytes} ("m" means thousandths)` : bytes;
+}
+
+export const unitAdvice = (meant: string) => `write the size with its unit, such as ${meant}`;
+
+/** The limit's edit, and the request's if it has the same slip. */
+function remedyFor({ group, path, written }: Limit): Remedy {
+  const { meant, isEvident } = withLikelyUnit(written);
+  const advice = unitAdvice(meant);
+  const request = group.resources?.requests?.memory;
+  const slip = request && isTiny(request) ? withLikelyUnit(request) : undefined;
+  if (!isEvident || unitsOf(slip?.meant ?? request) > unitsOf(meant)) return { advice };
+  const edits: Edit[] = [{ op: 'set', path, value: meant }];
+  if (slip?.isEvident) edits.push({ op: 'set', path: resourcePath(group, 'requests', 'memory'), value: slip.meant });
+  return evident({ advice, edits });
 }
 
 export const unit: Rule = {
@@ -22,14 +39,11 @@ export const unit: Rule = {
     distinct(
       memoryLimits(context)
         .filter(({ fatal }) => fatal === 'unit')
-        .map((limit) => {
-          const { reading, meant } = unitSlip(limit.written);
-          return {
-            ...about(limit, limit.path),
-            message: `The memory limit of ${limit.group.title} is ${limit.written}, which is ${reading}. No container starts in that.`,
-            fix: `write the size with its unit, such as ${meant}.`,
-            severity: limit.severity,
-          };
-        }),
+        .map((limit) => ({
+          ...about(limit, limit.path),
+          message: `The memory limit of ${limit.group.title} is ${limit.written}, which is ${readingOf(limit.written)}. No container starts in that.`,
+          fix: [remedyFor(limit)],
+          severity: limit.severity,
+        })),
     ),
 };

@@ -3,14 +3,16 @@ import { isTransient } from '../../analysis/scheduling/assess.js';
 import type { Fault } from '../../analysis/scheduling/faults.js';
 import type { Trial } from '../../analysis/scheduling/sizing.js';
 import type { Taint } from '../../kubernetes/objects/core-kinds.js';
+import type { Edit } from '../../kubernetes/objects/edit.js';
 import { at } from '../../kubernetes/objects/field-path.js';
 import { nodeTable, type NodeTable } from '../../placement/cluster/nodes.js';
 import { requirementsOf } from '../../placement/selectors.js';
 import type { PodGroup } from '../../plan/plan.js';
 import type { Derivation } from '../../state/cluster-state.js';
+import { misspelt } from '../../util/misspelling.js';
 import { nearest } from '../../util/nearest.js';
 import { listed, quoted } from '../../util/phrases.js';
-import { evident, setTo, type Remedy } from '../fix.js';
+import { evident, type Remedy } from '../fix.js';
 import type { RuleContext } from '../rule.js';
 
 const CONTROL_PLANE_TAINTS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];
@@ -48,17 +50,30 @@ export function missingToleration({ stuck, why }: Fault, fits: Trial, context: R
   );
 }
 
-function otherValue(key: string, wanted: string[], nodes: NodeTable, context: RuleContext) {
+/** A label that nodes have, in place of one that none has. */
+interface OtherLabel {
+  advice: string;
+  key?: string;
+  value?: string;
+  isSlip?: boolean;
+}
+
+function otherLabel(key: string, wanted: string[], nodes: NodeTable, context: RuleContext): OtherLabel | undefined {
   const { values } = nodes.topology(key);
   if (wanted.some((value) => values.includes(value))) return undefined;
   const [first = ''] = wanted;
+  const [written, known] = values.length === 0 ? [key, context.state.derive(labelKeys)] : [first, values];
+  const slip = misspelt(written, known);
+  const meant = slip ?? nearest(written, known);
+  const isSlip = slip !== undefined;
   if (values.length === 0) {
-    const meant = nearest(key, context.state.derive(labelKeys));
-    return { advice: meant ? `select by the label ${meant} (no node has ${key})` : `label nodes with ${key}=${first}` };
+    if (!meant) return { advice: `label nodes with ${key}=${first}` };
+    return { advice: `select by the label ${meant} (no node has ${key})`, key: meant, isSlip };
   }
-  const value = nearest(first, values);
-  if (value !== undefined) return { advice: `change ${key} from ${quoted(first)} to ${quoted(value)}`, value };
-  return { advice: `select a value of ${key} that nodes have (${listed(values.toSorted().map(quoted), 'or', 3)})` };
+  if (meant === undefined) {
+    return { advice: `select a value of ${key} that nodes have (${listed(values.toSorted().map(quoted), 'or', 3)})` };
+  }
+  return { advice: `change ${key} from ${quoted(first)} to ${quoted(meant)}`, value: meant, isSlip };
 }
 
 /** Mends the first label or name that the pods ask for and no node has. */
@@ -71,16 +86,20 @@ export function nearestLabel({ stuck }: Fault, fits: Trial, context: RuleContext
     return { advice: meant ? `change nodeName to ${quoted(meant)}` : 'name a node that exists' };
   }
   for (const { key, values = [] } of requirementsOf({ matchLabels: nodeSelector })) {
-    const other = otherValue(key, values, nodes, context);
+    const other = otherLabel(key, values, nodes, context);
     if (!other) continue;
-    const { advice, value } = other;
-    if (value === undefined || group.legacyAffinity) return { advice };
-    const helps = fits(stuck, { ...group, pod: { ...group.pod, nodeSelector: { ...nodeSelector, [key]: value } } });
-    return helps ? evident(setTo(at(group.paths.nodeSelector, key), value, advice)) : { advice };
+    const { advice, key: newKey, value, isSlip } = other;
+    const { [key]: written = '', ...rest } = nodeSelector ?? {};
+    if ((newKey ?? value) === undefined || (newKey && newKey in rest) || group.legacyAffinity) return { advice };
+    const mended = { ...rest, [newKey ?? key]: value ?? written };
+    if (!fits(stuck, { ...group, pod: { ...group.pod, nodeSelector: mended } })) return { advice };
+    const path = at(group.paths.nodeSelector, key);
+    const edit: Edit = newKey ? { op: 'rename', path, key: newKey } : { op: 'set', path, value: value ?? written };
+    return evident({ advice, edits: [edit] }, isSlip);
   }
   const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
   for (const { key, operator, values = [] } of terms.flatMap(({ matchExpressions = [] }) => matchExpressions)) {
-    const other = operator === 'In' ? otherValue(key, values, nodes, context) : undefined;
+    const other = operator === 'In' ? otherLabel(key, values, nodes, context) : undefined;
     if (other) return { advice: other.advice };
   }
   return undefined;

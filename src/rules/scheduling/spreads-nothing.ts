@@ -1,15 +1,30 @@
+import type { Edit } from '../../kubernetes/objects/edit.js';
+import { at } from '../../kubernetes/objects/field-path.js';
 import { nodeTable } from '../../placement/cluster/nodes.js';
 import { antiAffinityOf } from '../../placement/cluster/pod-index.js';
 import { separationsOf, type Separation } from '../../placement/explain.js';
+import { misspelt } from '../../util/misspelling.js';
 import { nearest } from '../../util/nearest.js';
 import { counted } from '../../util/phrases.js';
+import { withEdit } from '../fix.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 import { assess } from '../../analysis/scheduling/assess.js';
 import { labelKeys } from './node-choice.js';
 import type { Unit } from '../../analysis/scheduling/units.js';
 import { domainName } from './wording.js';
 
-function findingFor({ component, group }: Unit, separation: Separation, { state }: RuleContext): Finding {
+/** The edit for a misspelt key, if the pods have that one term and can keep apart by the key that was meant. */
+function respelling({ group }: Unit, { topologyKey, pods }: Separation, { state }: RuleContext): Edit | undefined {
+  const key = misspelt(topologyKey, state.derive(labelKeys));
+  if (!key || group.legacyAffinity || antiAffinityOf(group.pod).length !== 1) return undefined;
+  if (state.derive(nodeTable).topology(key).size < pods) return undefined;
+  const path = at(group.paths.podAntiAffinity, 'requiredDuringSchedulingIgnoredDuringExecution', 0, 'topologyKey');
+  return { op: 'set', path, value: key };
+}
+
+function findingFor(unit: Unit, separation: Separation, context: RuleContext): Finding {
+  const { component, group } = unit;
+  const { state } = context;
   const { pods, topologyKey, topology, domains, unlabelled } = separation;
   const meant = topology.size === 0 ? nearest(topologyKey, state.derive(labelKeys)) : undefined;
   const facts =
@@ -21,7 +36,10 @@ function findingFor({ component, group }: Unit, separation: Separation, { state 
     subject: topologyKey,
     path: group.paths.podAntiAffinity,
     message: `The anti-affinity of ${group.title} ${facts}. Any number of pods may share such a node.`,
-    fix: `label the nodes with ${topologyKey}, or use ${meant ? `the topology key ${meant}` : 'a topology key that they have'}.`,
+    fix: withEdit(
+      `label the nodes with ${topologyKey}, or use ${meant ? `the topology key ${meant}` : 'a topology key that they have'}.`,
+      meant ? respelling(unit, separation, context) : undefined,
+    ),
   };
 }
 

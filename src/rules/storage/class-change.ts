@@ -28,5 +28,6 @@ function* findings(context: RuleContext): Iterable<Finding> {
 export const classChange: Rule = {
   id: 'storage/class-change',
   action: 'warn',
+  operations: ['update'],
   check: (context) => distinct(findings(context)),
 };

@@ -5,6 +5,7 @@ import type { PersistentVolume } from '../../kubernetes/objects/core-kinds.js';
 import { unitsOf } from '../../kubernetes/objects/quantity.js';
 import { requirementsOf, satisfiesAll } from '../../placement/selectors.js';
 import type { ClaimPlan } from '../../plan/plan.js';
+import { misspelt } from '../../util/misspelling.js';
 import { nearest, nearestFirst } from '../../util/nearest.js';
 import { counted, listed, quoted } from '../../util/phrases.js';
 import { evident, setTo } from '../fix.js';
@@ -52,11 +53,12 @@ function explain({ claim, uses }: ClassUse, classes: string[], settingsKnown: bo
       fix: `${choose}have that class created or the operator's setting changed.`,
     };
   }
-  const meant = nearest(className, classes);
+  const slip = misspelt(className, classes);
+  const meant = slip ?? nearest(className, classes);
   return {
     message: `The StorageClass "${className}" of ${claims} does not exist, so the pods would stay Pending.`,
     fix: meant
-      ? [evident(setTo(claim.classPath, meant, `set storageClassName to "${meant}"`))]
+      ? [evident(setTo(claim.classPath, meant, `set storageClassName to "${meant}"`), meant === slip)]
       : `${choose}create that class.`,
   };
 }

@@ -62,5 +62,6 @@ function* findings(context: RuleContext): Iterable<Finding> {
 export const expansion: Rule = {
   id: 'storage/expansion',
   action: 'deny',
+  operations: ['update', 'audit'],
   check: (context) => distinct(findings(context)),
 };

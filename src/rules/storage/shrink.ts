@@ -35,4 +35,9 @@ function* findings(context: RuleContext): Iterable<Finding> {
   }
 }
 
-export const shrink: Rule = { id: 'storage/shrink', action: 'deny', check: (context) => distinct(findings(context)) };
+export const shrink: Rule = {
+  id: 'storage/shrink',
+  action: 'deny',
+  operations: ['update', 'audit'],
+  check: (context) => distinct(findings(context)),
+};

@@ -20,6 +20,7 @@ const RISK = 'An older engine may not read the data that a newer one wrote.';
 export const downgrade: Rule = {
   id: 'version/downgrade',
   action: 'warn',
+  operations: ['update'],
   *check(context) {
     const { plan, previous } = context;
     if (!previous) return;
