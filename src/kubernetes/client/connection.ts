@@ -1,5 +1,7 @@
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import fetch, { FetchError, Headers, type Response } from 'node-fetch';
 import { InputError, messageOf } from '../../util/errors.js';
 import { parseJson } from '../../util/json.js';
 import { version } from '../../util/package-files.js';
@@ -15,7 +17,7 @@ export const NOT_FOUND = 404;
 export const GONE = 410;
 const THROTTLED = 429;
 
-/** For a reply to begin, and again for it to be read. A watch sets its own limit. */
+/** How long the server may be silent before and during a reply. */
 const TIMEOUT_SECONDS = 30;
 const THROTTLED_RETRIES = 5;
 
@@ -51,16 +53,15 @@ interface Call {
 const CAUSES: Record<string, string> = {
   ECONNREFUSED: 'the connection was refused',
   ECONNRESET: 'the connection was cut',
-  ERR_STREAM_PREMATURE_CLOSE: 'the connection was cut',
   ENOTFOUND: 'its name does not resolve',
   EPROTO: 'it does not speak TLS',
-  'request-timeout': `it did not answer for ${TIMEOUT_SECONDS} seconds`,
-  'body-timeout': `its answer took more than ${TIMEOUT_SECONDS} seconds`,
 };
 
 /** Requests to one API server. One that gets no reply, or 401, throws an InputError that names the cause. */
 export class Connection {
-  readonly #userAgent = `kbguard/${version()}`;
+  /** The API server's clock at its latest reply, in milliseconds and to the second. */
+  serverTime?: number;
+  readonly #headers = { accept: 'application/json', 'user-agent': `kbguard/${version()}` };
 
   constructor(
     readonly server: string,
@@ -81,61 +82,51 @@ export class Connection {
   }
 
   /** Starts a GET, and leaves its body to the caller. */
-  open(path: string, signal?: AbortSignal): Promise<Response> {
+  open(path: string, signal?: AbortSignal): Promise<IncomingMessage> {
     return this.#send({ method: 'GET', path, signal });
   }
 
-  async read(response: Response): Promise<Reply> {
-    const content = await response.text().catch((error: unknown) => this.#fail(error));
-    return { status: response.status, body: parseJson(content) ?? content };
+  async read(response: IncomingMessage): Promise<Reply> {
+    this.serverTime = Date.parse(response.headers.date ?? '') || undefined;
+    const content = await text(response).catch((error: unknown) => this.#fail(error));
+    return { status: response.statusCode ?? 0, body: parseJson(content) ?? content };
   }
 
   /** As kubectl does, it renews credentials that are refused, and waits when it is told to. */
-  async #send(call: Call): Promise<Response> {
-    let response = await this.#fetch(call, await this.credentials.current());
-    if (response.status === UNAUTHORIZED) {
-      response.body.resume();
-      response = await this.#fetch(call, await this.credentials.renewed());
+  async #send(call: Call): Promise<IncomingMessage> {
+    let response = await this.#call(call, await this.credentials.current());
+    if (response.statusCode === UNAUTHORIZED) {
+      response.resume();
+      response = await this.#call(call, await this.credentials.renewed());
     }
-    for (let retries = 0; response.status === THROTTLED && retries < THROTTLED_RETRIES; retries++) {
-      response.body.resume();
-      const seconds = Math.min(Number(response.headers.get('retry-after')) || 1, TIMEOUT_SECONDS);
+    for (let retries = 0; response.statusCode === THROTTLED && retries < THROTTLED_RETRIES; retries++) {
+      response.resume();
+      const seconds = Math.min(Number(response.headers['retry-after']) || 1, TIMEOUT_SECONDS);
       await sleep(seconds * 1000, undefined, { signal: call.signal });
-      response = await this.#fetch(call, await this.credentials.current());
+      response = await this.#call(call, await this.credentials.current());
     }
-    if (response.status !== UNAUTHORIZED) return response;
-    response.body.resume();
+    if (response.statusCode !== UNAUTHORIZED) return response;
+    response.resume();
     throw new InputError(
       `the cluster at ${this.server} does not accept these credentials (401 Unauthorized). Log in again, or choose another --context.`,
     );
   }
 
-  /** The Kubernetes client makes its agent and headers for node-fetch. Its typed APIs cannot stream, and are large. */
-  #fetch({ method, path, body, contentType, signal }: Call, transport: Transport): Promise<Response> {
-    const headers = new Headers(transport.headers);
-    headers.set('accept', 'application/json');
-    headers.set('user-agent', this.#userAgent);
-    if (contentType) headers.set('content-type', contentType);
-    return fetch(this.server + path, {
-      method,
-      headers,
-      body,
-      signal,
-      agent: transport.agent,
-      timeout: TIMEOUT_SECONDS * 1000,
-      redirect: 'manual',
-      compress: false,
+  /** The client library supplies the agent and credentials. Its own requests cannot stream, and cost tens of MiB to load. */
+  #call({ method, path, body, contentType, signal }: Call, transport: Transport): Promise<IncomingMessage> {
+    const content = body && { 'content-type': contentType, 'content-length': Buffer.byteLength(body) };
+    const headers = { ...this.#headers, ...transport.headers, ...content };
+    const options = { ...transport, method, headers, signal, timeout: TIMEOUT_SECONDS * 1000 };
+    return new Promise<IncomingMessage>((resolve, reject) => {
+      const request = (this.server.startsWith('https:') ? https : http).request(this.server + path, options, resolve);
+      request.on('timeout', () => request.destroy(new Error(`it did not answer for ${TIMEOUT_SECONDS} seconds`)));
+      request.on('error', reject).end(body);
     }).catch((error: unknown) => this.#fail(error));
   }
 
   #fail(error: unknown): never {
-    const code = error instanceof FetchError ? (error.code ?? error.type) : '';
-    const cause =
-      CAUSES[code] ??
-      (messageOf(error)
-        .replace(/^request to \S+ failed, reason: /, '')
-        .trim() ||
-        code);
+    const { code = '' } = error as NodeJS.ErrnoException;
+    const cause = CAUSES[code] ?? (messageOf(error).trim() || code);
     if (/CERT|UNABLE_TO_VERIFY/.test(code) && !code.includes('ALERT')) {
       throw new InputError(
         `cannot trust the cluster at ${this.server}: ${cause}. Check the kubeconfig's server and certificate-authority.`,

@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
+import type { OutgoingHttpHeaders } from 'node:http';
+import type { RequestOptions } from 'node:https';
 import type { User } from '@kubernetes/client-node';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { Headers, type RequestInit } from 'node-fetch';
 import { InputError, messageOf } from '../../util/errors.js';
 import { runPlugin, type PluginSetting } from './exec-plugin.js';
 import { loadContext, type ClusterOptions, type Context } from './kubeconfig.js';
@@ -14,7 +15,7 @@ const RENEW_MS = 1000;
 export type CredentialOptions = ClusterOptions & Pick<PluginSetting, 'onPluginOutput'>;
 
 /** The TLS options, proxy and headers of a request. */
-export type Transport = Pick<RequestInit, 'agent' | 'headers'>;
+export type Transport = Omit<RequestOptions, 'headers'> & { headers?: OutgoingHttpHeaders };
 
 const base64 = (pem?: string) => pem && Buffer.from(pem).toString('base64');
 
@@ -33,16 +34,11 @@ async function logIn(context: Context, options: CredentialOptions): Promise<{ us
 }
 
 async function transportOf({ cluster, impersonation }: Context, user: User): Promise<Transport> {
-  const token = user.token?.trim();
-  // The library's own complaint would quote the token.
-  if (token && /[^ -~]/.test(token)) throw new Error('its token has a character that no header may hold.');
   const config = new KubeConfig();
-  config.loadFromClusterAndUser(cluster, { ...user, token });
-  const { agent, headers: authorization } = await config.applyToFetchOptions({});
-  const headers = new Headers(authorization);
-  // A header is sent as Latin-1, and the API server reads it as UTF-8.
-  for (const [name, value] of impersonation) headers.append(name, Buffer.from(value).toString('latin1'));
-  return { agent, headers };
+  config.loadFromClusterAndUser(cluster, { ...user, token: user.token?.trim() });
+  const transport: Transport = { headers: { ...impersonation } };
+  await config.applyToHTTPSOptions(transport);
+  return transport;
 }
 
 /** Keeps a context's transport current as tokens and certificates rotate. */

@@ -30,8 +30,8 @@ export interface Context {
   plugin?: ExecPlugin;
   /** What the cluster's entry holds for plugins. */
   pluginConfig?: object;
-  /** Headers, of which several may share a name. */
-  impersonation: [string, string][];
+  /** The values of each Impersonate- header. */
+  impersonation: Record<string, string[]>;
 }
 
 const clusterEntry = section({
@@ -127,13 +127,15 @@ function clusterOf(entry: Of<typeof clusterEntry>, folder: string): Cluster {
 function impersonationOf(user: Of<typeof userEntry>): Context['impersonation'] {
   const extras = Object.entries(user['as-user-extra'] ?? {});
   const headers = {
-    User: [user.as],
-    Uid: [user['as-uid']],
+    User: user.as ? [user.as] : [],
+    Uid: user['as-uid'] ? [user['as-uid']] : [],
     Group: user['as-groups'] ?? [],
     ...Object.fromEntries(extras.map(([key, values]) => [`Extra-${encodeURIComponent(key)}`, values])),
   };
-  return Object.entries(headers).flatMap(([header, values]) =>
-    values.flatMap((value): Context['impersonation'] => (value ? [[`Impersonate-${header}`, value]] : [])),
+  // Node sends a header as Latin-1, and the API server reads it as UTF-8.
+  const asBytes = (value: string) => Buffer.from(value).toString('latin1');
+  return Object.fromEntries(
+    Object.entries(headers).map(([key, values]) => [`Impersonate-${key}`, values.map(asBytes)]),
   );
 }
 
@@ -175,7 +177,7 @@ function serviceAccountContext(): Context {
     cluster,
     user: { name: user.name },
     tokenFile,
-    impersonation: [],
+    impersonation: {},
   };
 }
 

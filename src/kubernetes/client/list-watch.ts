@@ -88,7 +88,6 @@ interface WatchError {
 interface WatchOptions {
   resourceVersion: string;
   timeoutSeconds: number;
-  /** Closes the connection. The caller aborts it when the watch is over, however it ended. */
   signal: AbortSignal;
   onOpen: () => void;
   onEvent: (event: WatchEvent) => void;
@@ -100,10 +99,12 @@ export async function watch(connection: Connection, collection: Collection, opti
   const action = `watch ${collection.title}`;
   const query = { watch: 'true', allowWatchBookmarks: 'true', resourceVersion, timeoutSeconds: String(timeoutSeconds) };
   const response = await connection.open(urlOf(collection, query), signal);
-  if (response.status !== 200) throw new ApiError(await connection.read(response), action);
+  if (response.statusCode !== 200) throw new ApiError(await connection.read(response), action);
+  // A quiet kind may be silent for the whole watch.
+  response.setTimeout(0);
   onOpen();
   // A failure of the pipeline is thrown by the loop.
-  const lines: AsyncIterable<string> = pipeline(response.body, split(), () => {});
+  const lines: AsyncIterable<string> = pipeline(response, split(), () => {});
   for await (const line of lines) {
     signal.throwIfAborted();
     if (line === '') continue;

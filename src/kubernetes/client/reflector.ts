@@ -119,7 +119,6 @@ export class Reflector {
     } catch (error) {
       throw ended.signal.aborted ? ended.signal.reason : error;
     } finally {
-      ended.abort();
       timers.forEach(clearTimeout);
       this.#stopped.signal.removeEventListener('abort', stop);
       if (performance.now() - startedAt > timing.longestRetry * 1000) this.#failures = 0;
