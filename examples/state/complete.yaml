@@ -13,7 +13,9 @@ complete:
   - CSIDriver
   - CSINode
   - CSIStorageCapacity
+  - DaemonSet
   - Deployment
+  - DeviceClass
   - LimitRange
   - Namespace
   - Node

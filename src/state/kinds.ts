@@ -46,6 +46,7 @@ export const KINDS = {
   CSINode: clusterWide(STORAGE, 'csinodes', core.csiNode),
   VolumeAttachment: clusterWide(STORAGE, 'volumeattachments', core.volumeAttachment),
   RuntimeClass: clusterWide('node.k8s.io', 'runtimeclasses', core.runtimeClass),
+  DeviceClass: clusterWide('resource.k8s.io', 'deviceclasses', core.deviceClass),
   CustomResourceDefinition: clusterWide(
     'apiextensions.k8s.io',
     'customresourcedefinitions',
@@ -80,6 +81,7 @@ export const KINDS = {
   Service: namespaced('', 'services', core.service),
   ServiceAccount: namespaced('', 'serviceaccounts', core.namedOnly),
   ConfigMap: namespaced('', 'configmaps', core.configMap),
+  DaemonSet: namespaced('apps', 'daemonsets', core.daemonSet),
   Deployment: namespaced('apps', 'deployments', core.deployment),
   Cluster: namespaced(APPS, 'clusters', cluster, BOTH),
   ServiceDescriptor: namespaced(APPS, 'servicedescriptors', core.namedOnly, BOTH),

@@ -48,7 +48,7 @@ const OBJECTS = [
   storageClass('standard', { parameters: { type: 'ssd', restuserkey: SECRET } }),
   ...operator('1.0.2', { settings: { DEFAULT_STORAGE_CLASS: 'standard', KEY: SECRET }, env: { KEY: SECRET } }),
   componentDefinition(undefined, { runtime: { containers: [engine] }, vars: env }),
-  core('ConfigMap', 'cluster-autoscaler-status', 'kube-system', { data: { 'config.yaml': `KEY: ${SECRET}` } }),
+  core('ConfigMap', 'cluster-autoscaler-status', 'search', { data: { 'config.yaml': `KEY: ${SECRET}` } }),
   core('ConfigMap', 'unrelated', 'kb-system', { data: { 'config.yaml': SECRET } }),
   core('Secret', SECRET, 'shop', { stringData: { password: SECRET } }),
   podIn('shop'),
@@ -90,10 +90,7 @@ t.test('against a live cluster', { timeout: 240_000, ...(await needing(CONTROL_P
     t.match(value, { apiVersion: 'kbguard.io/v1', kind: 'Snapshot', revision: 2, kubernetesVersion: /^v1\./ });
     t.equal(stdout, `${JSON.stringify(value, null, 2)}\n`);
     t.same(namesOf(value, 'Node'), ['/node-0', '/node-1', '/node-2']);
-    t.same(namesOf(value, 'ConfigMap'), [
-      'kb-system/kubeblocks-manager-config',
-      'kube-system/cluster-autoscaler-status',
-    ]);
+    t.same(namesOf(value, 'ConfigMap'), ['kb-system/kubeblocks-manager-config', 'search/cluster-autoscaler-status']);
     t.same(namesOf(value, 'CustomResourceDefinition'), [
       '/clusters.apps.kubeblocks.io',
       '/opsrequests.operations.kubeblocks.io',
@@ -101,8 +98,8 @@ t.test('against a live cluster', { timeout: 240_000, ...(await needing(CONTROL_P
     t.same(namesOf(value, 'Pod'), []);
     const state = await readBack(stdout);
     t.same(
-      ['Deployment', 'NodePool', 'Pod', 'Cluster'].map((kind) => state.knows(kind)),
-      [true, true, false, false],
+      ['Deployment', 'DaemonSet', 'DeviceClass', 'NodePool', 'Pod', 'Cluster'].map((kind) => state.knows(kind)),
+      [true, true, true, true, false, false],
     );
   });
 
@@ -110,7 +107,7 @@ t.test('against a live cluster', { timeout: 240_000, ...(await needing(CONTROL_P
     const { value, stdout, stderr } = await snapshot(['--namespace', 'shop', '--namespace', 'serch']);
     t.match(stderr, /the namespace "serch" does not exist/);
     t.same(value.namespaces, ['serch', 'shop']);
-    t.same(value.completeEverywhere, ['CSIStorageCapacity', 'ConfigMap', 'Deployment']);
+    t.same(value.completeEverywhere, ['CSIStorageCapacity', 'ConfigMap', 'DaemonSet', 'Deployment']);
     t.same(namesOf(value, 'Pod'), ['shop/web']);
     const state = await readBack(stdout);
     t.same(

@@ -40,11 +40,16 @@ export function resourceOf(key: string): string {
   return key.replace(/^(.*\/(?=requests\.storage$))?(requests|limits)\./, '');
 }
 
+/** A quota may name the limit of any other resource, but Kubernetes never charges it. */
+const CHARGED_LIMITS = ['cpu', 'memory', 'ephemeral-storage'];
+
 function podDemand(entry: Admitted): Demand {
   const { group, pod, requests } = entry;
   const each = new Map<string, number>().set('pods', 1);
   requests.forEach((amount, name) => each.set(`requests.${name}`, amount));
-  podTotal(pod, 'limits').forEach((amount, name) => each.set(`limits.${name}`, amount));
+  podTotal(pod, 'limits').forEach(
+    (amount, name) => CHARGED_LIMITS.includes(name) && each.set(`limits.${name}`, amount),
+  );
   const pathOf = (key: string) => {
     if (key === 'pods') return group.paths.shards ?? replicasPath(entry);
     const name = resourceOf(key);

@@ -14,6 +14,8 @@ export interface Collection {
   title: string;
   path: string;
   selectors?: { fieldSelector?: string; labelSelector?: string };
+  /** Older API servers answer 404, which then means that there are none. */
+  mayBeUnserved?: boolean;
   /** A page is parsed in one piece, and nothing else runs meanwhile. */
   pageSize: number;
 }

@@ -137,6 +137,11 @@ export class Reflector {
   async #recover(error: unknown): Promise<void> {
     // A cut connection is resumed once, which spares a list. After more than that the server may have lost its history.
     if (error instanceof ApiError || this.#failures > 0) this.#resourceVersion = undefined;
+    if (this.collection.mayBeUnserved && hasStatus(error, NOT_FOUND)) {
+      this.heardAt = performance.now();
+      this.#report({ status: 'known' });
+      return this.#pause(this.context.timing.watch);
+    }
     const starting = this.health.status === 'pending' && hasStatus(error, NOT_FOUND) && this.#failures < QUIET_RETRIES;
     if (!starting)
       this.#report({ status: hasStatus(error, FORBIDDEN) ? 'forbidden' : 'stale', reason: messageOf(error) });
@@ -148,6 +153,10 @@ export class Reflector {
     }
     const { firstRetry, longestRetry } = this.context.timing;
     const seconds = Math.min(firstRetry * 2 ** this.#failures++, longestRetry) * (0.5 + Math.random() / 2);
+    await this.#pause(seconds);
+  }
+
+  async #pause(seconds: number): Promise<void> {
     await sleep(seconds * 1000, undefined, { signal: this.#stopped.signal }).catch(() => undefined);
   }
 

@@ -7,7 +7,6 @@ import {
   podAffinity,
   resourceList,
   resources,
-  requirement,
   toleration,
   volume,
 } from './pod-spec.js';
@@ -35,13 +34,18 @@ export const namedOnly = section({ metadata: section(identity) });
 
 const taint = record({ key: name, value: text, effect: name });
 
+const readiness = shared(list(record({ type: name, status: name }), (condition) => condition.type === 'Ready'));
+
+/** Only the cloud's name, as `aws://`. The rest names an account's instance. */
+const provider = (value: unknown) => (typeof value === 'string' ? /^[\w-]+:\/\//.exec(value)?.[0] : undefined);
+
 export const node = section({
   metadata: section({ name, labels, deletionTimestamp: text }),
-  spec: section({ taints: shared(list(taint)), unschedulable: flag }),
+  spec: section({ taints: shared(list(taint)), unschedulable: flag, providerID: provider }),
   status: section({
     allocatable: shared(resourceList),
     capacity: shared(resourceList),
-    conditions: shared(list(record({ type: name, status: name }), (condition) => condition.type === 'Ready')),
+    conditions: readiness,
   }),
 });
 
@@ -77,7 +81,28 @@ export const pod = section({
   ),
 });
 
-export const namespace = section({ metadata: section({ name, labels }) });
+export const daemonSet = section({
+  metadata: section(identity),
+  spec: section({
+    template: section({
+      spec: section({
+        containers: withDefault(runningContainers, []),
+        initContainers: runningContainers,
+        nodeSelector: labels,
+        affinity: record({ nodeAffinity: record({ requiredDuringSchedulingIgnoredDuringExecution: nodeSelector }) }),
+        tolerations: list(toleration),
+      }),
+    }),
+  }),
+});
+
+export const DEFAULT_TOLERATIONS_ANNOTATION = 'scheduler.alpha.kubernetes.io/defaultTolerations';
+
+export const namespace = section({
+  metadata: section({ name, labels, annotations: map(text, [DEFAULT_TOLERATIONS_ANNOTATION]) }),
+});
+
+export const deviceClass = section({ metadata: section({ name }), spec: section({ extendedResourceName: text }) });
 
 export const DEFAULT_CLASS_ANNOTATIONS = [
   'storageclass.kubernetes.io/is-default-class',
@@ -259,15 +284,26 @@ export const customResourceDefinition = section({
 
 /** Karpenter's. One with `replicas` does not grow on demand. */
 export const nodePool = section({
-  metadata: section({ name }),
+  metadata: section({ name, deletionTimestamp: text }),
   spec: section({
     replicas: integer,
-    template: record({ spec: record({ requirements: list(requirement), taints: list(taint) }) }),
+    limits: resourceList,
+    template: record({
+      metadata: record({ labels }),
+      spec: record({
+        requirements: list(record({ key: name, operator: name, values: texts, minValues: integer })),
+        taints: list(taint),
+        startupTaints: list(taint),
+      }),
+    }),
   }),
+  status: section({ conditions: readiness }),
 });
 
 export type Taint = Of<typeof taint>;
 export type Node = Of<typeof node>;
+export type DaemonSet = Of<typeof daemonSet>;
+export type KarpenterPool = Of<typeof nodePool>;
 export type Pod = Of<typeof pod>;
 export type StorageClass = Of<typeof storageClass>;
 export type PersistentVolume = Of<typeof persistentVolume>;

@@ -4,7 +4,7 @@ import { listed } from '../../util/phrases.js';
 import { ClusterState } from '../cluster-state.js';
 import { KINDS, type Kind } from '../kinds.js';
 import { list, type Store } from '../../kubernetes/client/list-watch.js';
-import { FORBIDDEN, hasStatus, serverVersion, type Connection } from '../../kubernetes/client/connection.js';
+import { FORBIDDEN, hasStatus, NOT_FOUND, serverVersion, type Connection } from '../../kubernetes/client/connection.js';
 import { CrdStore } from './crd-store.js';
 import { discover, selectionsFor, unreadable } from './custom-kinds.js';
 import { Mirror } from './mirror.js';
@@ -18,6 +18,7 @@ import {
   isCustom,
   isPicked,
   operatorSettings,
+  USUAL_AUTOSCALER_STATUS,
   type Selection,
 } from './selections.js';
 
@@ -41,7 +42,7 @@ export interface Listing {
 
 /** Whether a kind's objects matter to every namespace, wherever they are. */
 export function isReadEverywhere(kind: Kind): boolean {
-  return !KINDS[kind].namespaced || isPicked(kind) || kind === 'CSIStorageCapacity';
+  return !KINDS[kind].namespaced || isPicked(kind) || kind === 'CSIStorageCapacity' || kind === 'DaemonSet';
 }
 
 class Lister {
@@ -62,12 +63,14 @@ class Lister {
   async readAll(): Promise<void> {
     const { config, namespaces } = this.options;
     this.state.kubernetesVersion = await serverVersion(this.connection, this.signal);
-    const kinds = ALL_KINDS.filter((kind) => !isPicked(kind) && (!KINDS[kind].namespaced || namespaces?.length !== 0));
+    // DaemonSets are part of the platform: they take their share of every node.
+    const isWanted = (kind: Kind) => !KINDS[kind].namespaced || kind === 'DaemonSet' || namespaces?.length !== 0;
+    const kinds = ALL_KINDS.filter((kind) => !isPicked(kind) && isWanted(kind));
     await Promise.all([
       ...kinds.map((kind) => this.#readKind(kind)),
       ...CRDS_IN_STATE.map((name) => this.#readCrd(name)),
       ...config.operator.namespaces.map((namespace) => this.#readOperators(namespace)),
-      this.#read(AUTOSCALER_STATUS),
+      this.#readAutoscalerStatus(),
     ]);
   }
 
@@ -109,6 +112,11 @@ class Lister {
     await Promise.all(operatorSettings(this.state, namespace).map((settings) => this.#read(settings)));
   }
 
+  async #readAutoscalerStatus(): Promise<void> {
+    if (await this.#fill(AUTOSCALER_STATUS)) this.#note(AUTOSCALER_STATUS, true);
+    else await this.#read(USUAL_AUTOSCALER_STATUS);
+  }
+
   async #readCrd(name: string): Promise<void> {
     const store = await this.#crd(name);
     if (store?.crd) this.state.put('CustomResourceDefinition', store.crd);
@@ -142,11 +150,13 @@ class Lister {
   }
 
   async #list(selection: Selection, store: Store): Promise<boolean> {
+    const collection = collectionOf(selection);
     try {
-      await list(this.connection, collectionOf(selection), store, this.signal);
+      await list(this.connection, collection, store, this.signal);
       return true;
     } catch (error) {
       if (hasStatus(error, FORBIDDEN)) return false;
+      if (collection.mayBeUnserved && hasStatus(error, NOT_FOUND)) return true;
       throw error;
     }
   }

@@ -19,11 +19,10 @@ export const ALL_KINDS = Object.keys(KINDS) as Kind[];
 /** The CRDs that rules read. Those of other kinds only tell which version to ask for. */
 export const CRDS_IN_STATE = [CLUSTER_CRD, ...OPS_REQUEST_CRDS];
 
-export const AUTOSCALER_STATUS: Selection = {
-  kind: 'ConfigMap',
-  namespace: 'kube-system',
-  name: 'cluster-autoscaler-status',
-};
+/** The cluster autoscaler writes it in its own namespace, which may be any. */
+export const AUTOSCALER_STATUS = { kind: 'ConfigMap', name: 'cluster-autoscaler-status' } satisfies Selection;
+/** For a user who may not look for it everywhere. */
+export const USUAL_AUTOSCALER_STATUS: Selection = { ...AUTOSCALER_STATUS, namespace: 'kube-system' };
 
 const PAGE_SIZE = 500;
 /** Definitions are some ten times the size of a pod. */
@@ -73,6 +72,8 @@ export function collectionOf(selection: Selection): Collection {
     title: describe(selection),
     path: `${root}${place}/${KINDS[kind].plural}`,
     selectors: selectorsOf(selection),
+    // Kubernetes serves this one from 1.34.
+    mayBeUnserved: kind === 'DeviceClass',
     pageSize: isCustom(kind) ? CUSTOM_PAGE_SIZE : PAGE_SIZE,
   };
 }

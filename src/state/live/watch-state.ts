@@ -2,11 +2,12 @@ import { ClusterState } from '../cluster-state.js';
 import type { Knowledge } from '../coverage.js';
 import type { Kind } from '../kinds.js';
 import { serverVersion, type Connection } from '../../kubernetes/client/connection.js';
+import { autoscalerFeed } from './autoscaler-feed.js';
 import { CrdFeed, CustomFeed } from './custom-feeds.js';
 import { operatorFeed, plainFeed, type Feed, type FeedContext } from './feeds.js';
 import { HealthLog, type Logger } from './health-log.js';
 import { TIMING, type Health, type Timing } from '../../kubernetes/client/reflector.js';
-import { ALL_KINDS, AUTOSCALER_STATUS, crdNameOf, CRDS_IN_STATE, describe, isCustom, isPicked } from './selections.js';
+import { ALL_KINDS, crdNameOf, CRDS_IN_STATE, describe, isCustom, isPicked } from './selections.js';
 
 /** How long readiness waits for kinds that are neither listed nor refused. */
 const READY_SECONDS = 60;
@@ -41,7 +42,7 @@ function startFeeds(context: FeedContext, operatorNamespaces: readonly string[])
     ...ALL_KINDS.filter((kind) => !isPicked(kind)).map(feedOf),
     ...crds.values(),
     ...[...new Set(operatorNamespaces)].map((namespace) => operatorFeed(context, namespace)),
-    plainFeed(context, AUTOSCALER_STATUS),
+    autoscalerFeed(context),
   ];
 }
 

@@ -109,6 +109,21 @@ t.test('live state', { timeout: 240_000, ...(await needing(CONTROL_PLANE)) }, as
     t.notOk(state.knows('ConfigMap', { namespace: 'kube-system', name: 'unread' }));
   });
 
+  await t.test("the autoscaler's status is seen in any namespace", async (t) => {
+    const status = core('ConfigMap', 'cluster-autoscaler-status', 'kb-system');
+    const { state } = await watching(t, { token: 'admin' });
+    await add(status);
+    await eventually('the status', () => state.get('ConfigMap', status.metadata.name, 'kb-system'));
+    await remove(status);
+  });
+
+  await t.test('a built-in kind that this Kubernetes does not serve is known to be empty', async (t) => {
+    const { state, logs } = await watching(t, {
+      onRequest: (path) => path.replace('/resource.k8s.io/v1/', '/resource.k8s.io/v0/'),
+    });
+    t.same({ known: state.knows('DeviceClass'), logs }, { known: true, logs: [] });
+  });
+
   await t.test('CRDs come, change and go', async (t) => {
     let letList;
     const gate = new Promise((resolve) => (letList = resolve));
