@@ -70,7 +70,13 @@ export interface Engine {
 
 const OCEANBASE_VARIABLES = ['ZONE_COUNT', 'TENANT_NAME', 'TENANT_CPU', 'TENANT_MEMORY', 'TENANT_DISK'];
 
-/** The environment variables whose values a rule reads. Snapshots hash all others. */
-export function variablesRead(engines: Record<string, Engine>): Set<string> {
-  return new Set([...OCEANBASE_VARIABLES, ...Object.values(engines).flatMap(({ heap }) => heap?.variables ?? [])]);
+/** The environment variables that rules read, and how much of each. Snapshots hash all the rest. */
+export type VariablesRead = ReadonlyMap<string, 'whole' | 'heap-options'>;
+
+export function variablesRead(engines: Record<string, Engine>): VariablesRead {
+  const heapVariables = Object.values(engines).flatMap(({ heap }) => heap?.variables ?? []);
+  return new Map([
+    ...OCEANBASE_VARIABLES.map((name) => [name, 'whole'] as const),
+    ...heapVariables.map((name) => [name, 'heap-options'] as const),
+  ]);
 }

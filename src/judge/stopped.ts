@@ -2,7 +2,7 @@
 import { samePlan } from '../plan/changes.js';
 import type { ComponentPlan, Plan } from '../plan/plan.js';
 
-const NO_VARIABLES = new Set<string>();
+const NO_VARIABLES = new Map<string, never>();
 
 const running = (component: ComponentPlan): ComponentPlan => ({ ...component, stopped: false });
 

@@ -1,11 +1,12 @@
 // Whether an update changes anything, given that the operator rewrites what it stores.
+import type { VariablesRead } from '../config/engines.js';
 import type { Cluster, ComponentSpec, Sharding } from '../kubeblocks/api/cluster.js';
 import { OWNER_ANNOTATION } from '../kubeblocks/api/labels.js';
 import { matchesName } from '../kubeblocks/api/patterns.js';
 import { answer } from '../kubeblocks/releases/release.js';
 import { isQuantity, millisOf } from '../kubernetes/objects/quantity.js';
 import { isRecord } from '../kubernetes/objects/shape.js';
-import { replaceSecretProperties } from '../util/jvm-properties.js';
+import { onlyHeapOptions } from '../util/jvm-options.js';
 import type { ComponentPlan, Plan } from './plan.js';
 
 /** The stored name if the written one is empty, or a short form that it satisfies. */
@@ -59,27 +60,33 @@ const EMPTY_MATTERS = new Set(['schedulingPolicy', 'labelSelector', 'namespaceSe
 const QUANTITIES = new Set(['requests', 'limits', 'resources', 'storage']);
 const TEXT_MAPS = new Set(['labels', 'matchLabels', 'nodeSelector', 'nodeLabels']);
 
+/** The part of an env entry's value that rules read. A snapshot hashes the rest, which changes no verdict. */
+function partRead({ name, value }: Record<string, unknown>, variables: VariablesRead): string | undefined {
+  const extent = variables.get(String(name));
+  if (!extent || typeof value !== 'string' || value === '') return undefined;
+  return extent === 'whole' ? value : onlyHeapOptions(value);
+}
+
 /** The same data without what a round trip through the operator's Go types would change. */
-function canonical(value: unknown, key: string, parent: string, variables: ReadonlySet<string>): unknown {
+function canonical(value: unknown, key: string, parent: string, variables: VariablesRead): unknown {
   if (Array.isArray(value)) {
     const items = (value as unknown[]).map((item) => canonical(item, key, parent, variables) ?? null);
     return items.length > 0 ? items : undefined;
   }
   if (isRecord(value)) {
-    // A snapshot hashes the values that no rule reads, and they change no verdict.
-    const isUnread = (field: string) => key === 'env' && field === 'value' && !variables.has(String(value.name));
+    const entryOf = (field: string) =>
+      key === 'env' && field === 'value' ? partRead(value, variables) : canonical(value[field], field, key, variables);
     const entries = Object.keys(value)
       .sort()
-      .map((field) => [field, isUnread(field) ? undefined : canonical(value[field], field, key, variables)])
+      .map((field) => [field, entryOf(field)])
       .filter(([, entry]) => entry !== undefined);
     return entries.length > 0 || EMPTY_MATTERS.has(key) ? entries : undefined;
   }
-  if (typeof value === 'string' && parent === 'env' && value !== '') return replaceSecretProperties(value, () => '');
   if (typeof value === 'string' && QUANTITIES.has(parent) && isQuantity(value)) return millisOf(value);
   return (value === '' && !TEXT_MAPS.has(parent)) || value === false ? undefined : value;
 }
 
-function fingerprint({ cluster: { spec }, components }: Plan, variables: ReadonlySet<string>): string {
+function fingerprint({ cluster: { spec }, components }: Plan, variables: VariablesRead): string {
   const isIdle = ({ replicas, volumeClaimTemplates }: ComponentSpec) => replicas === 0 && !volumeClaimTemplates?.length;
   const specs = components
     // What the topology adds is stored with no replicas.
@@ -102,7 +109,7 @@ function fingerprint({ cluster: { spec }, components }: Plan, variables: Readonl
 }
 
 /** Whether two specs give the same plan. `variables` are the environment variables whose values rules read. */
-export function samePlan(a: Plan, b: Plan, variables: ReadonlySet<string>): boolean {
+export function samePlan(a: Plan, b: Plan, variables: VariablesRead): boolean {
   return !a.exceededLimit && !b.exceededLimit && fingerprint(a, variables) === fingerprint(b, variables);
 }
 
@@ -114,5 +121,5 @@ export function isStart(plan: Plan, previous: Plan): boolean {
   const down = new Set(previous.components.filter(isDown).map(({ name }) => name));
   const others = (each: Plan) => ({ ...each, components: each.components.filter(({ name }) => !down.has(name)) });
   const resumes = plan.components.some((each) => down.has(each.name) && !isDown(each));
-  return resumes && samePlan(others(plan), others(previous), new Set());
+  return resumes && samePlan(others(plan), others(previous), new Map());
 }

@@ -1,4 +1,6 @@
 import t from 'tap';
+import { parseHeap } from '#src/analysis/engines/jvm.js';
+import { variablesRead } from '#src/config/engines.js';
 import { readObject } from '#src/state/read-object.js';
 import { snapshotItem } from '#src/state/snapshot/snapshot-items.js';
 import { crd } from '../support/crds.js';
@@ -8,8 +10,10 @@ import { clusterOf, componentDefinition, operator } from '../support/objects.js'
 const HASH = /^sha256:[0-9a-f]{16}$/;
 const EXTRA_ENV = 'kubeblocks.io/extra-env';
 
+const KEPT = variablesRead({ acme: { heap: { variables: ['HEAP', 'ES_JAVA_OPTS'] } } });
+
 const itemOf = (object) =>
-  JSON.parse(JSON.stringify(snapshotItem(object.kind, readObject(object.kind, object).value, new Set(['HEAP']))));
+  JSON.parse(JSON.stringify(snapshotItem(object.kind, readObject(object.kind, object).value, KEPT)));
 const envOf = (values) => Object.entries(values).map(([name, value]) => ({ name, value }));
 
 t.test("a Cluster's env values are hashed, unless a rule reads them", async (t) => {
@@ -20,22 +24,33 @@ t.test("a Cluster's env values are hashed, unless a rule reads them", async (t) 
   t.same([heap, empty], ['-Xmx1g', '']);
 });
 
-t.test('among JVM options that a rule reads, properties named like secrets are hashed', async (t) => {
-  const kept = (HEAP) => itemOf(clusterOf({ env: envOf({ HEAP }) })).spec.componentSpecs[0].env[0].value;
-  t.match(
-    kept('-Xmx1g -Djavax.net.ssl.keyStorePassword="open sesame" -Dfile.encoding=UTF-8'),
-    /^-Xmx1g -Djavax.net.ssl.keyStorePassword=sha256:\w{16} -Dfile.encoding=UTF-8$/,
-  );
-  t.match(kept('"-Dssl.password=a b" -Xmx4g "-Dfoo=y"'), /^"-Dssl.password=sha256:\w{16}" -Xmx4g "-Dfoo=y"$/);
-  t.match(kept('-Dapi.TOKEN=sesame -Xms1g'), /^-Dapi.TOKEN=sha256:\w{16} -Xms1g$/);
+t.test("of JVM options, only the heap's stay readable, and they give the same heap", async (t) => {
+  const kept = (values) => itemOf(clusterOf({ env: envOf(values) })).spec.componentSpecs[0].env[0].value;
+  for (const [options, expected] of [
+    ['-javaagent:a.jar=api_key=sesame -Xmx1g', '-Xmx1g HASH'],
+    ['-Xms1g -Dx.auth=sesame -XX:+AlwaysPreTouch', '-Xms1g -XX:+AlwaysPreTouch HASH'],
+    ['-Durl=jdbc:mysql://root:sesame@db/x -XX:MaxRAMPercentage=62.5', '-XX:MaxRAMPercentage=62.5 HASH'],
+    ['"-Dssl.password=open sesame" -XX:MaxHeapSize=4G -XX:OnError=sesame', '-XX:MaxHeapSize=4G HASH'],
+    ['-Xmx1g -Xmx2g,sesame', '-Xmx1g -Xmx HASH'],
+    ['-Xmx1g -Dpin=a$(sesame)', '-Xmx1g $(...) HASH'],
+    ['sesame', 'HASH'],
+    [' -Xms1g  -Xmx1g\n', ' -Xms1g  -Xmx1g\n'],
+  ]) {
+    t.equal(kept({ HEAP: options }).replace(/sha256:\w{16}$/, 'HASH'), expected);
+    t.same(parseHeap(kept({ HEAP: options }), 2 ** 32), parseHeap(options, 2 ** 32));
+  }
+  t.equal(kept({ TENANT_MEMORY: '2G' }), '2G', 'another variable that a rule reads stays whole');
 });
 
-t.test('a manifest with hashed properties is no change to its own snapshot', async (t) => {
+t.test('a manifest with hashed JVM options is no change to its own snapshot', async (t) => {
   const env = envOf({ ES_JAVA_OPTS: '-Xms2g -Djavax.net.ssl.keyStore=/a.jks "-Dssl.password=a b"' });
   const manifest = clusterOf({ env });
-  const old = snapshotItem('Cluster', readObject('Cluster', manifest).value, new Set(['ES_JAVA_OPTS']));
+  const old = snapshotItem('Cluster', readObject('Cluster', manifest).value, KEPT);
   t.match(old.spec.componentSpecs[0].env[0].value, /^-Xms2g .*sha256/);
   t.equal(verdictOf(manifest, { old }).passedOver, 'nothing in the plan changes');
+  const inRevision1 =
+    '-Xms2g -Djavax.net.ssl.keyStore=sha256:0123456789abcdef "-Dssl.password=sha256:0123456789abcdef"';
+  t.ok(verdictOf(manifest, { old: clusterOf({ env: envOf({ ES_JAVA_OPTS: inRevision1 }) }) }).passedOver);
   t.notOk(verdictOf(clusterOf({ env: envOf({ ES_JAVA_OPTS: env[0].value.replace('2g', '3g') }) }), { old }).passedOver);
 });
 

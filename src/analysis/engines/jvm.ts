@@ -1,6 +1,7 @@
 import type { Heap } from '../../config/engines.js';
 import type { FieldPath } from '../../kubernetes/objects/field-path.js';
 import { variableOf } from '../../plan/pods/workloads.js';
+import { heapOptions } from '../../util/jvm-options.js';
 import type { GroupInPlan } from '../groups.js';
 
 export interface JvmHeap {
@@ -24,13 +25,12 @@ function jvmBytes(text: string): number | undefined {
 export function parseHeap(options: string, limit: number): JvmHeap {
   const heap: JvmHeap = { preTouch: false };
   const shares: { Initial?: number; Max?: number } = {};
-  for (const option of options.split(/\s+/)) {
-    const [, flag, value = ''] = /^-(Xm[sx]|XX:\w+=|XX:[+-]AlwaysPreTouch$)(.*)/.exec(option) ?? [];
-    if (flag === 'Xms' || flag === 'XX:InitialHeapSize=') heap.initial = jvmBytes(value);
-    else if (flag === 'Xmx' || flag === 'XX:MaxHeapSize=') heap.max = jvmBytes(value);
-    else if (flag === 'XX:InitialRAMPercentage=') shares.Initial = Number(value) || undefined;
-    else if (flag === 'XX:MaxRAMPercentage=') shares.Max = Number(value) || undefined;
-    else if (flag?.endsWith('AlwaysPreTouch')) heap.preTouch = flag.includes('+');
+  for (const { flag, value } of heapOptions(options)) {
+    if (flag === '-Xms' || flag === '-XX:InitialHeapSize=') heap.initial = jvmBytes(value);
+    else if (flag === '-Xmx' || flag === '-XX:MaxHeapSize=') heap.max = jvmBytes(value);
+    else if (flag === '-XX:InitialRAMPercentage=') shares.Initial = Number(value) || undefined;
+    else if (flag === '-XX:MaxRAMPercentage=') shares.Max = Number(value) || undefined;
+    else if (flag.endsWith('AlwaysPreTouch')) heap.preTouch = flag.includes('+');
   }
   if (heap.max === undefined && shares.Max) {
     heap.percentage = shares.Max;

@@ -1,9 +1,10 @@
 // Env values may be passwords, so a snapshot holds a hash in place of each one that no rule reads.
 import { createHash } from 'node:crypto';
+import type { VariablesRead } from '../../config/engines.js';
 import { EXTRA_ENV_ANNOTATION } from '../../kubeblocks/api/labels.js';
 import { isRecord } from '../../kubernetes/objects/shape.js';
 import { parseJson } from '../../util/json.js';
-import { replaceSecretProperties } from '../../util/jvm-properties.js';
+import { onlyHeapOptions } from '../../util/jvm-options.js';
 
 const HASH_DIGITS = 16;
 const BUILT_IN_REFERENCE = /\$\(KB_[A-Z0-9_]+\)/g;
@@ -19,8 +20,17 @@ const HASH = new RegExp(`sha256:[0-9a-f]{${HASH_DIGITS}}\\b`);
 /** Whether a snapshot has put a hash in place of a value, or of a part of it. */
 export const isConcealed = (value: string) => HASH.test(value);
 
-function withoutSecretProperties(options: string): string {
-  return replaceSecretProperties(options, (property) => hashOf('property', property));
+/** The heap's options, then one hash for all others. A reference may add options, so the sign of one is kept too. */
+function concealJvmOptions(name: string, options: string): string {
+  const readable = onlyHeapOptions(options);
+  if (readable === options.trim().replace(/\s+/g, ' ')) return options;
+  return [readable, options.includes('$(') && '$(...)', hashOf(name, options)].filter(Boolean).join(' ');
+}
+
+function concealValue(name: string, value: string, kept: VariablesRead): string {
+  const extent = kept.get(name);
+  if (extent === 'whole') return value;
+  return extent === 'heap-options' ? concealJvmOptions(name, value) : hashOf(name, value);
 }
 
 type Conceal = (name: string, value: string) => string;
@@ -53,12 +63,12 @@ function concealExtraEnv(annotation: string, conceal: Conceal): string {
   return JSON.stringify(Object.fromEntries(entries));
 }
 
-/** A copy of a Cluster with every env value hashed, apart from empty ones and those of the variables in `kept`. */
+/** A copy of a Cluster with every env value hashed, apart from empty ones and what rules read. */
 export function concealCluster<T extends { metadata: { annotations?: Record<string, string> } }>(
   cluster: T,
-  kept: ReadonlySet<string>,
+  kept: VariablesRead,
 ): T {
-  const conceal: Conceal = (name, value) => (kept.has(name) ? withoutSecretProperties(value) : hashOf(name, value));
+  const conceal: Conceal = (name, value) => concealValue(name, value, kept);
   const copy = concealLists(cluster, conceal) as T;
   const { annotations } = copy.metadata;
   const extraEnv = annotations?.[EXTRA_ENV_ANNOTATION];
@@ -67,10 +77,10 @@ export function concealCluster<T extends { metadata: { annotations?: Record<stri
 }
 
 /** The same for a definition. A value's references to the operator's own variables follow its hash. */
-export function concealDefinition<T>(definition: T, kept: ReadonlySet<string>): T {
+export function concealDefinition<T>(definition: T, kept: VariablesRead): T {
   const conceal: Conceal = (name, value) =>
-    kept.has(name)
-      ? withoutSecretProperties(value)
-      : [hashOf(name, value), ...new Set(value.match(BUILT_IN_REFERENCE))].join(' ');
+    kept.get(name) === 'whole'
+      ? value
+      : [concealValue(name, value, kept), ...new Set(value.match(BUILT_IN_REFERENCE))].join(' ');
   return concealLists(definition, conceal) as T;
 }

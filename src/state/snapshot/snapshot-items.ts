@@ -1,5 +1,6 @@
 // What a snapshot takes out of an object, beyond what its shape has already dropped.
 import { load } from 'js-yaml';
+import type { VariablesRead } from '../../config/engines.js';
 import type { Cluster } from '../../kubeblocks/api/cluster.js';
 import { OPERATOR_SETTINGS, type CustomResourceDefinition } from '../../kubernetes/objects/core-kinds.js';
 import { isRecord } from '../../kubernetes/objects/shape.js';
@@ -50,7 +51,7 @@ function leanConfigMap({ metadata, data }: ObjectOf<'ConfigMap'>): object {
 }
 
 /** An object as it is safe to commit. `kept` names the env variables whose values rules read. */
-export function snapshotItem(kind: Kind, object: object, kept: ReadonlySet<string>): object {
+export function snapshotItem(kind: Kind, object: object, kept: VariablesRead): object {
   if (kind === 'CustomResourceDefinition') return leanCrd(object as CustomResourceDefinition);
   if (kind === 'ConfigMap') return leanConfigMap(object as ObjectOf<'ConfigMap'>);
   if (kind === 'Cluster') return concealCluster(object as Cluster, kept);

@@ -1,5 +1,5 @@
 import type { Config } from '../../config/config.js';
-import { variablesRead } from '../../config/engines.js';
+import { variablesRead, type VariablesRead } from '../../config/engines.js';
 import { SNAPSHOT_REVISION } from '../cluster-state.js';
 import { KINDS, writtenKind, type Kind } from '../kinds.js';
 import type { Connection } from '../../kubernetes/client/connection.js';
@@ -31,7 +31,7 @@ const compare = (a = '', b = '') => Number(a > b) - Number(a < b);
 const byPlace = ({ metadata: a }: Placed, { metadata: b }: Placed) =>
   compare(a.namespace, b.namespace) || compare(a.name, b.name);
 
-function itemsOf(kind: Kind, { state, selections }: Listing, kept: ReadonlySet<string>): object[] {
+function itemsOf(kind: Kind, { state, selections }: Listing, kept: VariablesRead): object[] {
   const sources = selections.filter((selection) => selection.kind === kind);
   return state
     .lastSeen(kind)
