@@ -45,6 +45,9 @@ export interface Plan {
   unresolved: Unresolved[];
 }
 
+/** A definition and a version, as asked for and as resolved. */
+export type Runs = Pick<ComponentPlan, 'definitionPattern' | 'candidates' | 'definition' | 'serviceVersion'>;
+
 /** A component, or a whole sharding. */
 export interface ComponentPlan {
   name: string;
@@ -67,6 +70,8 @@ export interface ComponentPlan {
   definition?: ComponentDefinition;
   /** Resolved if possible, else as written. */
   serviceVersion?: string;
+  /** By their formatted paths, the templates that name a definition or a version of their own. Ask `ownRuns`. */
+  templates?: Record<string, Runs>;
   /** `stop: true` holds, so there are no pods. Its groups still give the replicas as written. */
   stopped: boolean;
   /** Whether all pods are created at once, or each waits for the last to be ready. Absent without a definition. */
@@ -86,6 +91,10 @@ export interface PodGroup {
   /** Pods in each workload. */
   replicas: number;
   template?: InstanceTemplate;
+  /** Where `pod` comes from: the component's definition, or its shard template's. */
+  definition?: ComponentDefinition;
+  /** Set when a template names its own definition or version. An instance template's supplies only the images. */
+  runs?: Runs;
   /** Workload by workload. */
   pods: PlannedPod[];
   /** Every label but the pod's own name, which is in POD_NAME_LABEL from 0.9. */

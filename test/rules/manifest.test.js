@@ -228,9 +228,9 @@ table(t, 'manifest/tls', [
   { title: 'no issuer', manifest: clusterOf({ tls: true }), objects: secure, deny: /names no issuer/ },
   { title: 'the default issuer', manifest: clusterOf({ tls: true, issuer: {} }), objects: secure },
   {
-    title: 'no secret',
-    manifest: clusterOf({ tls: true, issuer: { name: 'UserProvided' } }),
-    objects: secure,
+    title: 'no secret on 0.9',
+    manifest: clusterOf({ tls: true, issuer: { name: 'UserProvided' } }, old),
+    objects: on('0.9.5'),
     deny: /no secretRef/,
   },
   { title: 'no support', manifest: clusterOf({ tls: true, issuer: {} }), deny: /does not support it/ },

@@ -74,9 +74,7 @@ export interface RoleGroup extends GroupInPlan {
 export const groupsWithRoles = perPlan(({ plan, config }): RoleGroup[] => {
   const catalogue = catalogueOf(config.engines);
   return runningGroups(plan).map(({ component, group }) => {
-    // From 1.1 an instance template may run another version than its component.
-    const serviceVersion = group.template?.serviceVersion;
-    const role = recognise(catalogue, plan, serviceVersion ? { ...component, serviceVersion } : component);
+    const role = recognise(catalogue, plan, group.runs ? { ...component, ...group.runs } : component);
     return { component, group, role };
   });
 });

@@ -15,8 +15,8 @@ export interface Mounts extends RoleGroup {
   unmounted: ClaimPlan[];
 }
 
-function mountedBy({ component, group }: RoleGroup): Set<string> | undefined {
-  if (!component.definition) return undefined;
+function mountedBy({ group }: RoleGroup): Set<string> | undefined {
+  if (!group.definition) return undefined;
   const mounted = new Set<string>();
   for (const { volumeMounts } of [...group.pod.containers, ...(group.pod.initContainers ?? []), group.template ?? {}]) {
     for (const { name } of volumeMounts ?? []) mounted.add(name);
@@ -26,7 +26,7 @@ function mountedBy({ component, group }: RoleGroup): Set<string> | undefined {
 
 /** Whether something other than a claim template provides the volume, and is not the manifest's own emptyDir. */
 function isProvided({ component, group }: RoleGroup, volume: string): boolean {
-  const spec = component.definition?.spec;
+  const spec = group.definition?.spec;
   const given = [...(component.spec.volumes ?? []), ...(group.template?.volumes ?? [])];
   return (
     given.some(({ name, emptyDir }) => name === volume && !emptyDir) ||

@@ -98,7 +98,7 @@ const componentSpec = section({
   serviceRefs: list(serviceRef),
   serviceAccountName: text,
   tls: flag,
-  issuer: record({ name: withDefault(text, 'KubeBlocks'), secretRef: presence }),
+  issuer: record({ name: withDefault(text, 'KubeBlocks'), secretRef: record({ namespace: text }) }),
   configs: list(record({ name: text, configMap: record({ name: text }), externalManaged: flag, variables: presence })),
   systemAccounts: list(record({ name, disabled: flag, passwordConfig, secretRef: record({ namespace: text }) })),
   parallelPodManagementConcurrency: intOrString,

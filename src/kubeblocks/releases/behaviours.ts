@@ -1,7 +1,10 @@
 // What each KubeBlocks release does. Nothing outside this folder compares releases: it asks about a row by its name.
 
-/** The newest release whose source was read. Of a later one, every answer is unsure. */
+/** The newest release whose source was read once it had settled. A later one counts as a pre-release. */
 export const NEWEST_VERIFIED = '1.1.0';
+
+/** The newest release of which any source was read. Of a later one, every answer is unsure. */
+export const NEWEST_READ = '1.2.0';
 
 /** With no operator in sight, a manifest is planned for the newest release known to store its API version. */
 export const ASSUMED = { v1alpha1: '0.9.5', v1: '1.0.2' };
@@ -18,6 +21,9 @@ export interface Validity extends Span {
   /** Where it holds even on a pre-release, or on a release that is only inferred. */
   settled?: Span;
 }
+
+/** A crash must be denied on pre-releases too. */
+const everywhereIn = (span: Span): Validity => ({ ...span, settled: span });
 
 export const BEHAVIOURS = {
   // The API.
@@ -38,6 +44,9 @@ export const BEHAVIOURS = {
   matchesDefinitionByExpression: { from: '0.9.1' },
   hasDefaultReplicasLimit: { from: '0.9.1' },
   updateStrategyOrdersStart: { until: '1.0' },
+  templatesNameDefinitions: { from: '1.1' },
+  resolvesVarsAmongComponents: { from: '0.9', verified: { from: '0.9.1' } },
+  ignoresUnknownServiceName: { from: '0.9' },
   headlessServiceIsOptional: { from: '1.1' },
 
   // The addons that come with a release.
@@ -49,7 +58,13 @@ export const BEHAVIOURS = {
   usesInstanceSets: { from: '0.9' },
   hasStopField: { from: '0.9.1' },
   createsPodsBeforeStopping: { from: '1.0' },
-  shardTemplatesSetReplicas: { from: '1.1' },
+  hasShardTemplates: { from: '1.1' },
+  templatesListOrdinals: { from: '1.0' },
+  hasFlatOrdinals: { from: '1.1' },
+  hasShardingSelector: { until: '1.0' },
+  componentLabelsWin: { from: '0.9', until: '1.0' },
+  templateLabelsWin: { from: '0.9' },
+  templateSetsManagedByLabel: { from: '0.9', until: '1.0' },
   labelsPodsWithWorkloadType: { until: '0.8' },
   labelsPodsLikeTheCluster: { from: '0.9', until: '1.0' },
   labelsPodsLikeTheDefinition: { from: '0.9' },
@@ -83,12 +98,21 @@ export const BEHAVIOURS = {
   checksParametersAgainstJsonSchema: { from: '1.2' },
 
   // What stalls a Cluster.
-  issuerSecretNeedsNamespace: { from: '1.0', until: '1.0.2' },
   lacksResizeSubresourceIn09: { from: '0.9.1', until: '0.9.5' },
   lacksResizeSubresourceIn10: { from: '1.0', until: '1.0.1' },
-  stallsOnUnknownConfigName: { from: '1.0', verified: { until: '1.1' } },
-  stallsOnDuplicateVolumeOrVariable: { from: '0.9', verified: { until: '1.1' } },
+  stallsOnUnknownConfigName: { from: '1.0' },
+  stallsOnDuplicateVolumeOrVariable: { from: '0.9' },
   stallsOnShrunkClaim: { until: '1.1' },
+  stallsOnUnknownLogName: { from: '0.9', until: '1.0' },
+  stallsOnUnknownIssuer: { from: '1.0' },
+  stallsOnMalformedPercentage: { from: '0.9.1' },
+  stallsOnReversedRange: { from: '1.0', until: '1.1' },
+  stallsOnImpossiblePassword: { from: '1.0.1' },
+  checksSystemAccounts: { from: '1.0' },
+  sharedAccountsStayInNamespace: { from: '1.1' },
+  credentialsStayInNamespace: { from: '1.0' },
+  checksRoleSelectors: { from: '0.8', verified: { from: '0.9' } },
+  checksEveryComponentSelector: { from: '1.0' },
   tlsNeedsDefinitionSupport: { from: '1.0' },
   namedServiceAccountMustExist: { from: '1.0' },
   requiresDeclaredServiceRefs: { from: '0.9', settled: { from: '1.0' } },
@@ -109,6 +133,23 @@ export const BEHAVIOURS = {
   rebuildsByScaling: { from: '0.9.1' },
   switchoverNamesTheSource: { from: '1.0' },
   switchoverNeedsShardObject: { from: '1.0', until: '1.2' },
+
+  // The operator's own bugs.
+  picksAnyDefinitionForNone: { from: '0.9', until: '1.0' },
+  overwritesEmptyShardingsDefinition: { from: '0.9', until: '1.0' },
+  takesLargerTemplateClaimForShrink: { from: '0.9', until: '1.1' },
+  issuerSecretNeedsNamespace: { from: '1.0', until: '1.0.2' },
+  skipsUnmarkedExternalConfig: { from: '1.0' },
+  shardVersionForgetsDefinition: { from: '1.1' },
+
+  // What crashes it.
+  crashesOnLegacyServiceWithoutPorts: everywhereIn({ from: '0.8.4', until: '1.0' }),
+  crashesOnLastShardingEmpty: everywhereIn({ from: '0.9', until: '1.0' }),
+  crashesOnShortcutWithBrokenReferences: everywhereIn({ from: '0.9', until: '1.0' }),
+  crashesOnUnorderedVersion: everywhereIn({ from: '0.9' }),
+  crashesOnIssuerWithoutSecret: everywhereIn({ from: '1.0' }),
+  crashesOnSharedTlsWithoutSupport: everywhereIn({ from: '1.0' }),
+  expandsOrdinalRanges: everywhereIn({ from: '1.0' }),
 } satisfies Record<string, Validity>;
 
 export type Behaviour = keyof typeof BEHAVIOURS;

@@ -2,7 +2,15 @@
 import { memo } from '../../util/memo.js';
 import { compareNumbers, parseVersion, type Numbers, type Version } from '../../util/version.js';
 import { APPS_V1ALPHA1 } from '../api/labels.js';
-import { ASSUMED, BEHAVIOURS, NEWEST_VERIFIED, type Validity, type Behaviour, type Span } from './behaviours.js';
+import {
+  ASSUMED,
+  BEHAVIOURS,
+  NEWEST_READ,
+  NEWEST_VERIFIED,
+  type Validity,
+  type Behaviour,
+  type Span,
+} from './behaviours.js';
 
 /** The KubeBlocks release that a Cluster is judged by. */
 export interface Release {
@@ -31,9 +39,10 @@ const inSpan = (numbers: Numbers, { from, until }: Span) =>
 
 export function installedRelease(installed: Version, isOwner = true): Release {
   const { numbers, prerelease } = installed;
-  if (compareNumbers(numbers, memo(bounds, NEWEST_VERIFIED, numbersOf)) > 0)
-    return { numbers, installed, standing: 'unverified' };
-  return { numbers, installed, standing: !isOwner ? 'ambiguous' : prerelease ? 'prerelease' : 'verified' };
+  const isAfter = (bound: string) => compareNumbers(numbers, memo(bounds, bound, numbersOf)) > 0;
+  if (isAfter(NEWEST_READ)) return { numbers, installed, standing: 'unverified' };
+  const isUnsettled = prerelease || isAfter(NEWEST_VERIFIED);
+  return { numbers, installed, standing: !isOwner ? 'ambiguous' : isUnsettled ? 'prerelease' : 'verified' };
 }
 
 export function inferredRelease(apiVersion: string | undefined): Release {

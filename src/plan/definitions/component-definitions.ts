@@ -15,6 +15,7 @@ export interface Resolution {
 
 export interface Request {
   component: string;
+  template?: string;
   pattern: string;
   patternPath: FieldPath;
   version?: string;
@@ -46,6 +47,8 @@ function checkImages(
   unresolved.push({
     cause: 'no-image',
     containers,
+    definition: definition.metadata.name,
+    version: serviceVersion,
     lasting: offerOf(state, definition).sources.length > 0,
     usable,
     ...place,
@@ -54,9 +57,9 @@ function checkImages(
 
 export function resolveComponent(planning: Planning, request: Request): Resolution {
   const { state, release, unresolved } = planning;
-  const { component, pattern } = request;
-  const place = { component, path: request.patternPath };
-  const versionPlace = { component, path: request.versionPath };
+  const { component, template, pattern } = request;
+  const place = { component, template, path: request.patternPath };
+  const versionPlace = { component, template, path: request.versionPath };
   const requested = (likely(release, 'hasComponentVersions') && request.version) || undefined;
   const candidates = candidatesFor(state, pattern, matchingOf(release));
   if (candidates.length === 0) {
@@ -73,7 +76,7 @@ export function resolveComponent(planning: Planning, request: Request): Resoluti
   if (!definition) {
     const kind = (['ComponentDefinition', 'ComponentVersion'] as const).find((each) => !state.knows(each));
     if (kind) unresolved.push({ cause: 'unknown', kind, ...versionPlace });
-    else unresolved.push({ cause: 'no-version', version: version ?? '', offered, ...versionPlace });
+    else unresolved.push({ cause: 'no-version', pattern, version: version ?? '', offered, ...versionPlace });
     return {
       candidates,
       definition: kind && candidates.length === 1 ? candidates[0] : undefined,

@@ -9,6 +9,7 @@ import type { Planning, ResolvedComponent } from '../planning.js';
 import { resolveComponent, resolveSharding } from './component-definitions.js';
 import { asComponentDefinition, shortcutComponent, usesShortcuts } from './legacy-definitions.js';
 import { lookUp } from './lookups.js';
+import { resolveTemplates } from './templates.js';
 
 type Layout = Pick<Plan, 'mode' | 'clusterDefName' | 'clusterDefinition'> & { comps: ResolvedComponent[] };
 
@@ -67,6 +68,7 @@ function resolve(
   const paths = { patternPath: written('componentDef'), versionPath: written('serviceVersion') };
   comp.definitionPattern = pattern;
   Object.assign(comp, resolveComponent(planning, { component, pattern, version: spec.serviceVersion, ...paths }));
+  resolveTemplates(planning, comp);
 }
 
 function pickTopology({ cluster, unresolved }: Planning, definition: ClusterDefinition): Topology | undefined {

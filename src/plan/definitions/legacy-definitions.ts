@@ -40,6 +40,7 @@ export function asComponentDefinition(
         initContainers: overlaid(entry.podSpec?.initContainers, overrides?.versionsContext.initContainers),
       },
       configs: [...(entry.configSpecs ?? []), ...(overrides?.configSpecs ?? [])],
+      logConfigs: entry.logConfigs,
       scripts: entry.scriptSpecs,
       volumes: entry.volumeTypes?.map(({ name }) => ({ name })),
       services: entry.service?.ports ? [{ name: 'default', spec: entry.service }] : [],

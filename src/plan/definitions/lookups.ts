@@ -6,6 +6,7 @@ import type { Planning } from '../planning.js';
 export interface Place {
   path: FieldPath;
   component?: string;
+  template?: string;
 }
 
 /** Notes that a definition was not found, which is a fact only if the state knows its kind. */

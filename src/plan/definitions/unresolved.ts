@@ -4,6 +4,8 @@ import type { Kind } from '../../state/kinds.js';
 interface Place {
   path: FieldPath;
   component?: string;
+  /** The shard template or instance template that named the definition or version. */
+  template?: string;
 }
 
 /** One reason why a Cluster's definitions did not resolve. The rules put these into words. */
@@ -15,7 +17,14 @@ export type Unresolved = Place &
     | { cause: 'no-topology'; name?: string; offered: string[] }
     | { cause: 'not-in-topology'; topology: string; offered: string[]; sharding: boolean }
     | { cause: 'no-legacy-component'; name: string; offered: string[] }
-    | { cause: 'no-version'; version: string; offered: string[] }
-    | { cause: 'no-image'; containers: string[]; lasting: boolean; usable: string[] }
+    | { cause: 'no-version'; pattern: string; version: string; offered: string[] }
+    | {
+        cause: 'no-image';
+        containers: string[];
+        definition?: string;
+        version?: string;
+        lasting: boolean;
+        usable: string[];
+      }
     | { cause: 'unavailable'; kind: Kind; name: string; phase?: string }
   );

@@ -1,11 +1,12 @@
 import { MULTI_CLUSTER_ANNOTATION } from '../../kubeblocks/api/labels.js';
 import { quoted } from '../../util/phrases.js';
-import type { PodGroup } from '../plan.js';
+import { ownRuns } from '../definitions/templates.js';
+import type { PlannedPod, PodGroup } from '../plan.js';
 import type { Planning, ResolvedComponent } from '../planning.js';
 import { planClaims } from './claims.js';
 import { engineEnv, engineResources, podContainers } from './pod-containers.js';
 import { podLabels } from './pod-labels.js';
-import { planPods } from './pod-names.js';
+import { podNamer } from './pod-names.js';
 import { podScheduling } from './pod-scheduling.js';
 import { shardsOf, variantsOf, type Variant } from './variants.js';
 
@@ -34,7 +35,7 @@ function doubtAbout(
   return exists && unmatched ? 'kbguard cannot tell which of its running pods belong to which template' : undefined;
 }
 
-function planGroup(planning: Planning, comp: ResolvedComponent, variant: Variant, earlier: number): PodGroup {
+function planGroup(planning: Planning, comp: ResolvedComponent, variant: Variant, pods: PlannedPod[]): PodGroup {
   const { shards, template, replicas } = variant;
   const runtime = comp.definition?.spec.runtime;
   const resources = engineResources(comp, variant);
@@ -46,7 +47,9 @@ function planGroup(planning: Planning, comp: ResolvedComponent, variant: Variant
     workloads: shards.workloads,
     replicas: replicas.value,
     template: template?.value,
-    pods: planPods(planning, variant, earlier),
+    definition: comp.definition,
+    runs: ownRuns(comp, template?.path) ?? ownRuns(comp, shards.templatePath),
+    pods,
     labels: podLabels(planning, comp, variant),
     pod: {
       ...fields,
@@ -79,10 +82,13 @@ function planGroup(planning: Planning, comp: ResolvedComponent, variant: Variant
 export function planGroups(planning: Planning, comp: ResolvedComponent): PodGroup[] {
   const groups: PodGroup[] = [];
   for (const shards of shardsOf(planning, comp)) {
-    let earlier = 0;
-    for (const variant of shards.workloads.length > 0 ? variantsOf(shards) : []) {
-      if (variant.replicas.value > 0) groups.push(planGroup(planning, comp, variant, earlier));
-      earlier += variant.replicas.value;
+    if (shards.workloads.length === 0) continue;
+    const own = ownRuns(comp, shards.templatePath);
+    const defined = own ? { ...comp, ...own } : comp;
+    const variants = variantsOf(shards);
+    const podsOf = podNamer(planning, shards, variants);
+    for (const variant of variants) {
+      if (variant.replicas.value > 0) groups.push(planGroup(planning, defined, variant, podsOf(variant)));
     }
   }
   return groups;

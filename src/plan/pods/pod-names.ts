@@ -1,37 +1,74 @@
-import type { Ordinals } from '../../kubeblocks/api/cluster.js';
+import { merged, ordinalOf, rangesIn, type Range } from '../../kubeblocks/api/ordinals.js';
 import type { PlannedPod } from '../plan.js';
 import type { Planning } from '../planning.js';
-import type { Variant } from './variants.js';
+import type { Shards, Variant } from './variants.js';
 
-function* ordinalsFrom(given: Ordinals | undefined, first: number): Generator<number> {
-  const ranges = [...(given?.ranges ?? []), ...(given?.discrete ?? []).map((start) => ({ start, end: start }))];
-  let next = first;
-  for (const { start = 0, end = start } of ranges.sort((a, b) => (a.start ?? 0) - (b.start ?? 0))) {
-    for (next = Math.max(next, start); next <= end && Number.isSafeInteger(next); next++) yield next;
-  }
-  for (next = Number.isSafeInteger(next * 2) ? next : 0; ; next++) yield next;
+// Ordinals are 32-bit. Counting on from a larger number in a malformed manifest might never end.
+const isOrdinal = (value: number) => Math.abs(value) < 2 ** 31;
+
+function givenRanges({ shards, template }: Variant): Range[] {
+  const ranges = rangesIn((template?.value ?? shards.spec).ordinals);
+  return merged(ranges.filter(({ start, end }) => isOrdinal(start) && isOrdinal(end)));
 }
 
-/** What follows the workload's name in the names of a variant's pods. `earlier` pods of the workload come before them when ordinals are flat. */
-function podSuffixesOf({ shards, template, replicas }: Variant, earlier: number, prefix: string): string[] {
-  const { spec } = shards;
-  const given = (template?.value ?? spec).ordinals;
-  const stem = template && !spec.flatInstanceOrdinal ? `-${template.value.name}` : '';
-  const offline = new Set(spec.offlineInstances);
-  const suffixes: string[] = [];
-  let toSkip = spec.flatInstanceOrdinal && !given ? earlier : 0;
-  for (const ordinal of ordinalsFrom(given, 0)) {
-    if (suffixes.length >= replicas.value) break;
-    const suffix = `${stem}-${ordinal}`;
-    if (!offline.has(prefix + suffix) && toSkip-- <= 0) suffixes.push(suffix);
-  }
-  return suffixes;
+/** The given ordinals. The operator stops when they run out; the plan counts on, so that every pod has a name. */
+function* within(ranges: Range[]): Generator<number, never> {
+  let next = 0;
+  for (const { start, end } of ranges) for (next = start; next <= end; next++) yield next;
+  for (;;) yield next++;
 }
 
-/** One group's pods, workload by workload. */
-export function planPods(planning: Planning, variant: Variant, earlier: number): PlannedPod[] {
-  return variant.shards.workloads.flatMap((workload) => {
-    const prefix = `${planning.name}-${workload}`;
-    return podSuffixesOf(variant, earlier, prefix).map((suffix) => ({ name: prefix + suffix, workload, suffix }));
-  });
+function* outside(ranges: Range[]): Generator<number, never> {
+  let next = 0;
+  for (const { start, end } of ranges) {
+    while (next < start) yield next++;
+    next = Math.max(next, end + 1);
+  }
+  for (;;) yield next++;
+}
+
+function take(ordinals: Iterator<number, never>, count: number, isOffline: (ordinal: number) => boolean): number[] {
+  const taken: number[] = [];
+  while (taken.length < count) {
+    const { value } = ordinals.next();
+    if (!isOffline(value)) taken.push(value);
+  }
+  return taken;
+}
+
+/** Variants without ordinals of their own take the lowest that nobody lists, in the order of their names. */
+function flatOrdinals({ spec }: Shards, variants: Variant[]): Map<Variant, number[]> {
+  const offline = new Set(spec.offlineInstances?.map(ordinalOf));
+  const free = outside(merged(variants.flatMap(givenRanges)));
+  const nameOf = ({ template }: Variant) => template?.value.name ?? '';
+  return new Map(
+    variants
+      .toSorted((a, b) => (nameOf(a) < nameOf(b) ? -1 : 1))
+      .map((variant) => {
+        const given = givenRanges(variant);
+        const source = given.length > 0 ? within(given) : free;
+        return [variant, take(source, variant.replicas.value, (ordinal) => offline.has(ordinal))];
+      }),
+  );
+}
+
+/** Gives the pods of each of `variants`, workload by workload. */
+export function podNamer(planning: Planning, shards: Shards, variants: Variant[]): (variant: Variant) => PlannedPod[] {
+  const flat = shards.spec.flatInstanceOrdinal ? flatOrdinals(shards, variants) : undefined;
+  const offline = new Set(shards.spec.offlineInstances);
+  return (variant) => {
+    const stem = variant.template && !flat ? `-${variant.template.value.name}` : '';
+    const given = givenRanges(variant);
+    return shards.workloads.flatMap((workload) => {
+      const prefix = `${planning.name}-${workload}`;
+      const ordinals =
+        flat?.get(variant) ??
+        take(within(given), variant.replicas.value, (ordinal) => offline.has(`${prefix}${stem}-${ordinal}`));
+      return ordinals.map((ordinal) => ({
+        name: `${prefix}${stem}-${ordinal}`,
+        workload,
+        suffix: `${stem}-${ordinal}`,
+      }));
+    });
+  };
 }

@@ -14,6 +14,7 @@ export interface Written<T> {
 /** The shards that share one spec; for a plain component, the component. */
 export interface Shards {
   templateName?: string;
+  templatePath?: FieldPath;
   spec: ComponentSpec;
   workloads: string[];
   shardsPath?: FieldPath;
@@ -50,6 +51,7 @@ export function shardsOf(planning: Planning, { name, path, spec, sharding }: Res
     const given = SHARD_OVERRIDES.filter((field) => template[field] !== undefined);
     return {
       templateName: template.name,
+      templatePath,
       spec: { ...spec, ...Object.fromEntries(given.map((field) => [field, template[field]])) },
       workloads: names.splice(0, Math.max(0, template.shards)),
       shardsPath: at(templatePath, 'shards'),

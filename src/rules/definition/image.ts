@@ -7,20 +7,21 @@ export const image: Rule = {
   action: 'deny',
   *check(context) {
     const { plan } = context;
-    for (const { component = '', path, containers, lasting, usable } of unresolvedBy(context, 'no-image')) {
-      const planned = plan.components.find(({ name }) => name === component);
-      const lack = `The container${containers.length > 1 ? 's' : ''} ${listed(containers.map(quoted))} of ${quoted(component)} would have no image`;
-      const isLegacy = !planned?.definitionPattern;
+    for (const each of unresolvedBy(context, 'no-image')) {
+      const { component = '', template, path, containers, definition, version, lasting, usable } = each;
+      const owner = `${template ? `the template ${quoted(template)} of ` : ''}${quoted(component)}`;
+      const lack = `The container${containers.length > 1 ? 's' : ''} ${listed(containers.map(quoted))} of ${owner} would have no image`;
+      const isLegacy = !definition;
       const named = plan.cluster.spec.clusterVersionRef;
       const cause = isLegacy
         ? `the ClusterDefinition gives none, and ${named ? `neither does the ClusterVersion ${named}` : 'no ClusterVersion is named'}`
         : lasting
-          ? `no release of ${planned.definition?.metadata.name} gives one at the version ${planned.serviceVersion}`
-          : `${planned.definition?.metadata.name} gives none, and no ComponentVersion is tied to it yet`;
+          ? `no release of ${definition} gives one at the version ${version}`
+          : `${definition} gives none, and no ComponentVersion is tied to it yet`;
       const field = isLegacy ? 'clusterVersionRef' : 'serviceVersion';
       yield {
         component,
-        subject: isLegacy ? named : planned.serviceVersion,
+        subject: isLegacy ? named : version,
         path,
         message: `${lack}: ${cause}.`,
         fix:

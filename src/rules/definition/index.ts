@@ -3,11 +3,15 @@ import { available } from './available.js';
 import { configName } from './config-name.js';
 import { image } from './image.js';
 import { installed } from './installed.js';
+import { logName } from './log-name.js';
 import { reference } from './reference.js';
 import { replicasLimit } from './replicas-limit.js';
+import { serviceName } from './service-name.js';
 import { serviceVersion } from './service-version.js';
 import { shardsLimit } from './shards-limit.js';
+import { systemAccount } from './system-account.js';
 import { topology } from './topology.js';
+import { vars } from './vars.js';
 
 export const definitionRules: AnyRule[] = [
   installed,
@@ -18,5 +22,9 @@ export const definitionRules: AnyRule[] = [
   available,
   replicasLimit,
   shardsLimit,
+  vars,
   configName,
+  systemAccount,
+  serviceName,
+  logName,
 ];

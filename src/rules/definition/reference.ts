@@ -1,5 +1,6 @@
 import { lacksClusterDefinition } from '../../analysis/ownership.js';
 import { stemOf } from '../../kubeblocks/api/patterns.js';
+import { likely } from '../../kubeblocks/releases/release.js';
 import { choicesNear, nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
@@ -31,10 +32,13 @@ export const reference: Rule = {
           component,
           state.list('ComponentDefinition').map(({ metadata }) => stemOf(metadata.name)),
         );
+        const gamble = likely(plan.release, 'picksAnyDefinitionForNone')
+          ? ' The operator would pick whichever engine has the highest version.'
+          : '';
         yield {
           component,
           path,
-          message: `Nothing says what ${quoted(component)} should run: it has no componentDef, and no topology gives it one.`,
+          message: `Nothing says what ${quoted(component)} should run: it has no componentDef, and no topology gives it one.${gamble}`,
           fix: `set componentDef${meant ? ` (${meant}, perhaps)` : ''}, or name a ClusterDefinition and its topology.`,
         };
       }

@@ -2,7 +2,8 @@ import { isOrphan } from '../../analysis/ownership.js';
 import type { ComponentDefinition } from '../../kubeblocks/api/definitions.js';
 import { likely } from '../../kubeblocks/releases/release.js';
 import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
-import type { ComponentPlan, Plan } from '../../plan/plan.js';
+import { ownRuns } from '../../plan/definitions/templates.js';
+import type { ComponentPlan, Plan, Runs } from '../../plan/plan.js';
 import { counted, quoted } from '../../util/phrases.js';
 import { either, setReplicas } from '../fix.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
@@ -22,31 +23,28 @@ interface Sizing {
   template?: string;
   replicas: number;
   path: FieldPath;
+  runs: Runs;
 }
 
-function sizingsOf({ spec, path, sharding }: ComponentPlan, { release }: Plan): Sizing[] {
-  const own = { replicas: spec.replicas, path };
+function sizingsOf(planned: ComponentPlan, { release }: Plan): Sizing[] {
+  const { spec, path, sharding } = planned;
+  const own = { replicas: spec.replicas, path, runs: planned };
   if (!sharding) return [own];
   const { shards } = sharding.spec;
-  const shardTemplates = (likely(release, 'shardTemplatesSetReplicas') && sharding.spec.shardTemplates) || [];
-  // A template with a definition of its own has that one's limit.
-  const special = shardTemplates.flatMap(({ name, shards, replicas, compDef, shardingDef, serviceVersion }, i) =>
-    shards > 0 && !compDef && !shardingDef && !serviceVersion
-      ? { template: name, replicas, path: at(sharding.path, 'shardTemplates', i) }
-      : [],
-  );
+  const shardTemplates = (likely(release, 'hasShardTemplates') && sharding.spec.shardTemplates) || [];
+  const special = shardTemplates.flatMap(({ name, shards, replicas }, i) => {
+    const path = at(sharding.path, 'shardTemplates', i);
+    return shards > 0 ? { template: name, replicas, path, runs: ownRuns(planned, path) ?? planned } : [];
+  });
   const rest = shardTemplates.reduce((left, each) => left - each.shards, shards);
   return rest > 0 ? [own, ...special] : special;
 }
 
-function faultOf(
-  { plan, request }: RuleContext,
-  planned: ComponentPlan,
-  definition: ComponentDefinition,
-  sizing: Sizing,
-): Finding | undefined {
-  const { name: component, implied, candidates } = planned;
+function faultOf({ plan, request }: RuleContext, planned: ComponentPlan, sizing: Sizing): Finding | undefined {
+  const { name: component, implied } = planned;
   const { replicas, template } = sizing;
+  const { definition, candidates } = sizing.runs;
+  if (!definition) return undefined;
   const allowed = nearestAllowed(replicas, definition, plan);
   if (allowed === replicas || replicas < 0) return undefined;
   const bound = allowed > replicas ? 'at least' : 'at most';
@@ -88,9 +86,9 @@ export const replicasLimit: Rule = {
     if (isOrphan(context.plan)) return;
     for (const planned of context.plan.components) {
       // Legacy components have no limit.
-      if (!planned.definition || !planned.definitionPattern) continue;
+      if (!planned.definitionPattern) continue;
       for (const sizing of sizingsOf(planned, context.plan)) {
-        const fault = faultOf(context, planned, planned.definition, sizing);
+        const fault = faultOf(context, planned, sizing);
         if (fault) yield fault;
       }
     }

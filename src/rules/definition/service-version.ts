@@ -1,6 +1,5 @@
 import { candidatesFor, offerOf } from '../../plan/definitions/catalog.js';
 import { stemOf } from '../../kubeblocks/api/patterns.js';
-import type { ComponentPlan } from '../../plan/plan.js';
 import type { ClusterState } from '../../state/cluster-state.js';
 import { listed, quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
@@ -20,8 +19,8 @@ function nearestVersions(version: string, offered: string[]): string[] {
 }
 
 /** Another definition of the same engine role that does offer the version. */
-function offeredElsewhere(state: ClusterState, { candidates }: ComponentPlan, version: string): string | undefined {
-  const stem = stemOf(candidates[0]?.metadata.name ?? '');
+function offeredElsewhere(state: ClusterState, pattern: string, version: string): string | undefined {
+  const stem = stemOf(candidatesFor(state, pattern, 'expression')[0]?.metadata.name ?? '');
   return candidatesFor(state, `${stem}-`, 'prefix').findLast(
     (each) => stemOf(each.metadata.name) === stem && offerOf(state, each).versions.includes(version),
   )?.metadata.name;
@@ -31,9 +30,8 @@ export const serviceVersion: Rule = {
   id: 'definition/service-version',
   action: 'deny',
   *check(context) {
-    for (const { component, path, version, offered } of unresolvedBy(context, 'no-version')) {
-      const planned = context.plan.components.find(({ name }) => name === component);
-      const elsewhere = planned && offeredElsewhere(context.state, planned, version);
+    for (const { component, path, pattern, version, offered } of unresolvedBy(context, 'no-version')) {
+      const elsewhere = offeredElsewhere(context.state, pattern, version);
       const whole = offered.some((each) => each.startsWith(`${version}.`)) ? ' A version must be given in full.' : '';
       const fixes = [
         offered.length > 0
@@ -45,7 +43,7 @@ export const serviceVersion: Rule = {
         component,
         subject: version,
         path,
-        message: `No definition that matches ${quoted(planned?.definitionPattern ?? '')} offers the version ${quoted(version)}.${whole}`,
+        message: `No definition that matches ${quoted(pattern)} offers the version ${quoted(version)}.${whole}`,
         fix: `${fixes.join(', or ')}.`,
       };
     }

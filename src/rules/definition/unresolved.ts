@@ -1,5 +1,6 @@
 import { isOrphan, lostReferences } from '../../analysis/ownership.js';
 import type { Unresolved } from '../../plan/definitions/unresolved.js';
+import type { Plan } from '../../plan/plan.js';
 import type { RuleContext } from '../rule.js';
 
 /** Notes the rule as skipped for each kind of definition that the plan needed and the state lacks. */
@@ -11,17 +12,19 @@ export function noteUnknown(context: RuleContext): void {
   }
 }
 
-/**
- * What failed to resolve for the given causes. Nothing when the references themselves are dropped, or this operator
- * leaves the Cluster to another: then that is the cause.
- */
+/** Not when the references themselves are dropped, or this operator leaves the Cluster to another: that is the cause. */
+export function definitionsApply(plan: Plan): boolean {
+  return lostReferences(plan).length === 0 && !isOrphan(plan);
+}
+
+/** What failed to resolve for the given causes. */
 export function unresolvedBy<Cause extends Unresolved['cause']>(
   context: RuleContext,
   ...causes: Cause[]
 ): (Unresolved & { cause: Cause })[] {
   const { plan } = context;
   noteUnknown(context);
-  if (plan.unresolved.length === 0 || lostReferences(plan).length > 0 || isOrphan(plan)) return [];
+  if (plan.unresolved.length === 0 || !definitionsApply(plan)) return [];
   return plan.unresolved.filter((each): each is Unresolved & { cause: Cause } => causes.includes(each.cause as Cause));
 }
 

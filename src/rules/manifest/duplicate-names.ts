@@ -57,6 +57,27 @@ function* claimsNamedLikeVolumes({ name: component, spec, definition, groups }: 
   }
 }
 
+function* inShardTemplates({ name: component, sharding }: ComponentPlan): Iterable<Finding> {
+  if (!sharding?.spec.shardTemplates) return;
+  const { shardTemplates } = sharding.spec;
+  const path = at(sharding.path, 'shardTemplates');
+  const restsOn = 'hasShardTemplates';
+  for (const [{ name }, i] of repeats(shardTemplates))
+    yield { ...twice('shard template', name, at(path, i, 'name'), component), restsOn };
+  const claimed = shardTemplates.flatMap(({ shardIDs }, i) => [...new Set(shardIDs)].map((name) => ({ name, i })));
+  for (const [{ name, i }] of repeats(claimed)) {
+    const message = `More than one shard template lists the shard ${quoted(name)}, and the operator stops at that.`;
+    yield {
+      component,
+      subject: `shard ${name}`,
+      path: at(path, i, 'shardIDs'),
+      message,
+      fix: 'list it in only one.',
+      restsOn,
+    };
+  }
+}
+
 export const duplicateNames: Rule = {
   id: 'manifest/duplicate-names',
   action: 'deny',
@@ -79,6 +100,9 @@ export const duplicateNames: Rule = {
       for (const [{ name }, i] of repeats(part.env))
         yield { ...twice('variable', name, at(path, 'env', i, 'name'), component), restsOn };
     }
-    for (const component of plan.components) yield* claimsNamedLikeVolumes(component);
+    for (const component of plan.components) {
+      yield* claimsNamedLikeVolumes(component);
+      yield* inShardTemplates(component);
+    }
   },
 };

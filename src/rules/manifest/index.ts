@@ -9,7 +9,11 @@ import { limits } from './limits.js';
 import { mixedReferences } from './mixed-references.js';
 import { names } from './names.js';
 import { noComponents } from './no-components.js';
+import { operatorCrash } from './operator-crash.js';
 import { opsTarget } from './ops-target.js';
+import { ordinals } from './ordinals.js';
+import { percentages } from './percentages.js';
+import { reservedLabels } from './reserved-labels.js';
 import { resources } from './resources.js';
 import { schedulingFields } from './scheduling-fields.js';
 import { schema } from './schema.js';
@@ -19,11 +23,15 @@ import { topology } from './topology.js';
 export const manifestRules: AnyRule[] = [
   schema,
   limits,
+  operatorCrash,
   names,
   leadingDigit,
   labels,
+  reservedLabels,
   duplicateNames,
   counts,
+  ordinals,
+  percentages,
   noComponents,
   topology,
   mixedReferences,

@@ -1,14 +1,19 @@
+import { crashesOf } from '../../analysis/crashes.js';
 import { likely } from '../../kubeblocks/releases/release.js';
-import { at } from '../../kubernetes/objects/field-path.js';
+import { at, isWithin } from '../../kubernetes/objects/field-path.js';
 import { quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
 
 export const tls: Rule = {
   id: 'manifest/tls',
   action: 'deny',
-  *check({ plan: { components, release } }) {
+  *check(context) {
+    const { components, release } = context.plan;
     for (const { name: component, spec, path, definition } of components) {
       if (!spec.tls) continue;
+      // Those are manifest/operator-crash's to report.
+      const fields = [at(path, 'tls'), at(path, 'issuer')];
+      if (crashesOf(context).some((crash) => fields.some((field) => isWithin(crash.path, field)))) continue;
       if (definition && !definition.spec.tls && likely(release, 'tlsNeedsDefinitionSupport')) {
         yield {
           component,
@@ -25,6 +30,15 @@ export const tls: Rule = {
           path: at(path, 'tls'),
           message: `${quoted(component)} turns TLS on but names no issuer, so no certificate would be made and no pod created.`,
           fix: 'add "issuer: {name: KubeBlocks}", or name UserProvided with a secretRef.',
+        };
+      } else if (spec.issuer.name !== 'UserProvided' && spec.issuer.name !== 'KubeBlocks') {
+        yield {
+          component,
+          subject: 'issuer name',
+          path: at(path, 'issuer', 'name'),
+          message: `The operator knows no TLS issuer ${quoted(spec.issuer.name)}, so ${quoted(component)} would get no pods.`,
+          fix: 'name KubeBlocks, or UserProvided with a secretRef to a certificate from another issuer.',
+          restsOn: 'stallsOnUnknownIssuer',
         };
       } else if (spec.issuer.name === 'UserProvided' && !spec.issuer.secretRef) {
         yield {

@@ -47,11 +47,29 @@ function* missingCredentials({ name: component, spec, path, definition }: Compon
   }
 }
 
+function* foreignCredentials(
+  { name: component, spec, path, definition }: ComponentPlan,
+  own: string,
+): Iterable<Finding> {
+  for (const [index, { name, namespace, clusterServiceSelector: selector }] of (spec.serviceRefs ?? []).entries()) {
+    if (!selector?.credential || !namespace || namespace === own) continue;
+    if (!definition?.spec.serviceRefDeclarations?.some((declaration) => declaration.name === name)) continue;
+    yield {
+      component,
+      subject: `namespace/${name}`,
+      restsOn: 'credentialsStayInNamespace',
+      path: at(path, 'serviceRefs', index, 'clusterServiceSelector', 'credential'),
+      message: `The reference "${name}" of "${component}" takes a credential from another namespace, which the operator forbids, so it would get no pods.`,
+      fix: `refer to a ServiceDescriptor in ${own} that holds the address and the credential, or put both Clusters in one namespace.`,
+    };
+  }
+}
+
 export const serviceRef: Rule = {
   id: 'reference/service-ref',
   action: 'deny',
   restsOn: 'requiresDeclaredServiceRefs',
-  *check({ plan: { components, mode } }) {
+  *check({ plan: { components, mode, namespace } }) {
     // Legacy mode does not enforce declarations.
     if (mode === 'legacy') return;
     for (const component of components) {
@@ -60,6 +78,7 @@ export const serviceRef: Rule = {
       if (component.implied || component.sharding?.spec.shards === 0) continue;
       yield* missingReferences(component);
       yield* missingCredentials(component);
+      yield* foreignCredentials(component, namespace);
     }
   },
 };

@@ -8,6 +8,7 @@ import { droppedReference } from './dropped-reference.js';
 import { ignoredExtraEnv } from './extra-env.js';
 import { kbcliPatch } from './kbcli-patch.js';
 import { kbcli } from './kbcli.js';
+import { knownBug } from './known-bug.js';
 import { owner } from './owner.js';
 import { removedVariables } from './removed-variables.js';
 
@@ -23,4 +24,5 @@ export const versionRules: AnyRule[] = [
   chart,
   ignoredExtraEnv,
   downgrade,
+  knownBug,
 ];

@@ -1,0 +1,129 @@
+// Manifests that make the operator's process panic or hang. It recovers from neither, and meets the same Cluster again
+// when it restarts. These work from the manifest where they can, so that a Cluster too large to plan hides none.
+import validVersion from 'semver/functions/valid.js';
+import type { Cluster } from '../kubeblocks/api/cluster.js';
+import { rangesIn, type Range } from '../kubeblocks/api/ordinals.js';
+import type { Behaviour } from '../kubeblocks/releases/behaviours.js';
+import { likely } from '../kubeblocks/releases/release.js';
+import { at, type FieldPath } from '../kubernetes/objects/field-path.js';
+import { unitsOf } from '../kubernetes/objects/quantity.js';
+import { choose } from '../plan/definitions/catalog.js';
+import { listedComponents } from '../plan/definitions/components.js';
+import type { Plan } from '../plan/plan.js';
+import type { ResolvedComponent } from '../plan/planning.js';
+import { perPlan, type Facts } from './facts.js';
+import { numberingsOf } from './numberings.js';
+
+/** `cause` is the row of the behaviours table that says which releases crash. */
+export type Crash = { component?: string; path: FieldPath } & (
+  | { cause: 'crashesOnIssuerWithoutSecret' | 'crashesOnLastShardingEmpty' }
+  | { cause: 'crashesOnSharedTlsWithoutSupport' | 'crashesOnLegacyServiceWithoutPorts'; definition: string }
+  | { cause: 'crashesOnShortcutWithBrokenReferences'; field: string }
+  | { cause: 'crashesOnUnorderedVersion'; definition: string; version: string; usable?: string }
+  | { cause: 'expandsOrdinalRanges'; template?: string; range: Range; endless: boolean }
+) & { cause: Behaviour };
+
+/** The operator counts up to a range's end in 32 bits, and no such number is beyond this one. */
+const LARGEST_ORDINAL = 2 ** 31 - 1;
+/** At some ten bytes each, this many take the operator a hundred megabytes and seconds, on every reconciliation. */
+const MANY_ORDINALS = 10_000_000;
+
+function* inTls({ name: component, spec, path, definition, sharding }: ResolvedComponent): Iterable<Crash> {
+  if (!spec.tls || !spec.issuer || sharding?.spec.shards === 0) return;
+  const isUnsupported = definition !== undefined && !definition.spec.tls;
+  if (spec.issuer.name === 'UserProvided') {
+    if (!spec.issuer.secretRef && !isUnsupported)
+      yield { cause: 'crashesOnIssuerWithoutSecret', component, path: at(path, 'issuer') };
+  } else if (isUnsupported && sharding?.definition?.spec.tls?.shared) {
+    const place = { component, path: at(path, 'tls') };
+    yield { cause: 'crashesOnSharedTlsWithoutSupport', definition: definition.metadata.name, ...place };
+  }
+}
+
+function* inOrdinals(comp: ResolvedComponent, { release }: Plan): Iterable<Crash> {
+  const lists = new Map(
+    numberingsOf(comp, release).flatMap(({ numbered }) => numbered.map((each) => [each.ordinals, each])),
+  );
+  for (const { template, ordinals, path } of lists.values()) {
+    for (const [i, range] of rangesIn({ ranges: ordinals.ranges }).entries()) {
+      const endless = range.end === LARGEST_ORDINAL;
+      if (!endless && range.end - range.start < MANY_ORDINALS) continue;
+      yield {
+        cause: 'expandsOrdinalRanges',
+        component: comp.name,
+        template,
+        range,
+        endless,
+        path: at(path, 'ranges', i, 'end'),
+      };
+    }
+  }
+}
+
+function* inDefinition(comp: ResolvedComponent, { plan, state }: Facts): Iterable<Crash> {
+  const { name: component, spec, path, definition, candidates } = comp;
+  if (plan.mode === 'legacy') {
+    if (!definition || comp.definitionPattern || !spec.services?.length || definition.spec.services?.length) return;
+    const place = { component, path: at(path, 'services') };
+    yield { cause: 'crashesOnLegacyServiceWithoutPorts', definition: definition.metadata.name, ...place };
+    return;
+  }
+  // To find the latest version the operator sorts all that are offered, even by a definition that is not Available.
+  const odd = spec.serviceVersion
+    ? undefined
+    : candidates.find(({ spec: { serviceVersion } }) => serviceVersion && !validVersion(serviceVersion));
+  const offered = odd ? choose(state, candidates, undefined).offered : [];
+  if (!odd || offered.length < 2) return;
+  yield {
+    cause: 'crashesOnUnorderedVersion',
+    component,
+    path: comp.implied ? ['spec', 'topology'] : at(path, 'serviceVersion'),
+    definition: odd.metadata.name,
+    version: odd.spec.serviceVersion ?? '',
+    usable: offered.find((each) => validVersion(each)),
+  };
+}
+
+/** The first of v1alpha1's cluster-level fields that the operator takes for its simplified API. */
+function shortcutIn({ spec }: Cluster): string | undefined {
+  const given = {
+    replicas: spec.replicas !== undefined,
+    resources: unitsOf(spec.resources?.cpu) > 0 || unitsOf(spec.resources?.memory) > 0,
+    storage: unitsOf(spec.storage?.size) > 0,
+    network: spec.network,
+    tenancy: spec.tenancy,
+    availabilityPolicy: spec.availabilityPolicy,
+  };
+  return Object.entries(given).find(([, value]) => value)?.[0];
+}
+
+/** 0.9 tells four ways of writing a Cluster apart by counting its references, and two of them have a gap. */
+function* inLayout({ cluster }: Plan, listed: ResolvedComponent[]): Iterable<Crash> {
+  const { clusterDefinitionRef, topology, componentSpecs = [] } = cluster.spec;
+  const counted = listed.filter(({ sharding }) => !sharding || sharding.spec.shards > 0);
+  const legacy = counted.filter(({ spec }) => spec.componentDefRef && !spec.componentDef).length;
+  const field = shortcutIn(cluster);
+  if (field) {
+    const isSound =
+      legacy === 0 ? clusterDefinitionRef || !topology : clusterDefinitionRef && !topology && legacy === counted.length;
+    if (!isSound && (componentSpecs.length > 0 || !clusterDefinitionRef))
+      yield { cause: 'crashesOnShortcutWithBrokenReferences', field, path: ['spec', field] };
+    return;
+  }
+  const last = listed.at(-1);
+  const namesOwnDefinitions =
+    legacy === 0 && !topology && (!clusterDefinitionRef || counted.some(({ spec }) => spec.componentDefRef));
+  if (last?.sharding?.spec.shards === 0 && cluster.spec.shardingSpecs && namesOwnDefinitions)
+    yield { cause: 'crashesOnLastShardingEmpty', component: last.name, path: at(last.sharding.path, 'shards') };
+}
+
+/** What would crash the release that owns the Cluster. */
+export const crashesOf = perPlan((facts): Crash[] => {
+  const { plan } = facts;
+  const listed = listedComponents(plan.cluster);
+  const components = plan.exceededLimit ? listed : plan.components;
+  return [
+    ...components.flatMap((each) => [...inTls(each), ...inOrdinals(each, plan), ...inDefinition(each, facts)]),
+    ...inLayout(plan, listed),
+  ].filter(({ cause }) => likely(plan.release, cause));
+});

@@ -1,0 +1,60 @@
+import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
+import type { ComponentPlan } from '../../plan/plan.js';
+import { quoted } from '../../util/phrases.js';
+import { evident, setTo } from '../fix.js';
+import type { Rule } from '../rule.js';
+
+const PERCENTAGE = /^[+-]?\d+%$/;
+
+interface Amount {
+  field: FieldPath;
+  value: number | string | undefined;
+  /** Whether the operator reads it for this component. */
+  isRead: boolean | undefined;
+}
+
+function amountsOf({ spec, startsInParallel }: ComponentPlan): Amount[] {
+  const { type, rollingUpdate, maxUnavailable } = spec.instanceUpdateStrategy ?? {};
+  const isRead = type !== 'OnDelete';
+  return [
+    {
+      field: ['parallelPodManagementConcurrency'],
+      value: spec.parallelPodManagementConcurrency,
+      isRead: startsInParallel,
+    },
+    { field: ['instanceUpdateStrategy', 'maxUnavailable'], value: maxUnavailable, isRead },
+    ...(['replicas', 'maxUnavailable'] as const).map((key) => ({
+      field: ['instanceUpdateStrategy', 'rollingUpdate', key],
+      value: rollingUpdate?.[key],
+      isRead,
+    })),
+  ];
+}
+
+export const percentages: Rule = {
+  id: 'manifest/percentages',
+  action: 'deny',
+  restsOn: 'stallsOnMalformedPercentage',
+  revision: 2,
+  *check({ plan }) {
+    for (const component of plan.components) {
+      for (const { field, value, isRead } of amountsOf(component)) {
+        if (typeof value !== 'string' || PERCENTAGE.test(value)) continue;
+        const path = at(component.path, ...field);
+        const effect = isRead
+          ? `so the operator stops managing the pods of ${quoted(component.name)}`
+          : 'and the operator stops at that whenever it uses this field';
+        yield {
+          component: component.name,
+          subject: field.join('.'),
+          path,
+          message: `${quoted(value)} is text but not a whole percentage, ${effect}.`,
+          fix: /^\d{1,9}$/.test(value)
+            ? [evident(setTo(path, Number(value), `write ${Number(value)} without quotes`))]
+            : 'write a whole number without quotes, or a percentage such as "50%".',
+          doubt: !isRead,
+        };
+      }
+    }
+  },
+};
