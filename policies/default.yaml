@@ -31,7 +31,7 @@ operator:
 scheduling:
   # With an autoscaler, pods that do not fit get a warning, not a denial: detect, present or absent.
   autoscaler: detect
-  # Nodes that may be added. When any are declared, they replace the guess above.
+  # Nodes that may be added, beside those of Karpenter's NodePools. When any are declared, they replace the guess above.
   nodePools: []
   # The most steps that one search for a placement may take. Running out admits the Cluster.
   searchSteps: 200000
@@ -85,15 +85,37 @@ storage:
       min: 10Gi
       max: 32000Gi
       basis: The range that the driver's own error gives. Some disk types start higher.
+    aws:
+      title: EBS disks
+      provisioners: &aws [ebs.csi.aws.com, ebs.csi.eks.amazonaws.com, kubernetes.io/aws-ebs]
+      max: 64Ti
+      basis: The EC2 API's range for gp3, the driver's default. The four below are its ranges too.
     aws-hdd:
       title: EBS hard disks
-      provisioners: &aws [ebs.csi.aws.com, ebs.csi.eks.amazonaws.com, kubernetes.io/aws-ebs]
+      provisioners: *aws
       parameters: { type: [st1, sc1] }
       min: 125Gi
       max: 16Ti
-      basis: The EC2 API's range, as for the two below.
     aws-io: { title: EBS io1 and io2 disks, provisioners: *aws, parameters: { type: [io1, io2] }, min: 4Gi, max: 64Ti }
+    aws-io1: { title: EBS io1 disks, provisioners: *aws, parameters: { type: [io1] }, min: 4Gi, max: 16Ti }
     aws-gp2: { title: EBS gp2 disks, provisioners: *aws, parameters: { type: [gp2] }, max: 16Ti }
+    gcp:
+      title: Persistent Disks and Hyperdisks
+      provisioners: &gcp [pd.csi.storage.gke.io, kubernetes.io/gce-pd]
+      max: 64Ti
+      basis: Compute Engine's limits for one disk, as for the one below.
+    gcp-throughput:
+      { title: Hyperdisk Throughput disks, provisioners: *gcp, parameters: { type: [hyperdisk-throughput] }, max: 32Ti }
+    azure:
+      title: Azure managed disks
+      provisioners: &azure [disk.csi.azure.com, kubernetes.io/azure-disk]
+      max: 64Ti
+      basis: Azure's comparison of disk types, for Ultra and Premium SSD v2. The others are below.
+    azure-classic:
+      title: Premium and Standard disks
+      provisioners: *azure
+      parameters: { skuName: [Premium_*, StandardSSD_*, Standard_*] }
+      max: 32767Gi
 
 # Your own rules, in CEL, by name. policies/production.yaml has examples.
 customRules: {}

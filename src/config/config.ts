@@ -1,6 +1,7 @@
 import type { Taint } from '../kubernetes/objects/core-kinds.js';
 import type { CustomRule } from './custom-rules.js';
 import type { Engine } from './engines.js';
+import type { Platforms } from './platforms.js';
 
 export const POLICIES = [
   'scheduling',
@@ -21,14 +22,17 @@ export type Policy = (typeof POLICIES)[number];
 export const ACTIONS = ['off', 'audit', 'warn', 'deny'] as const;
 export type Action = (typeof ACTIONS)[number];
 
+export type NodeSize = Record<string, string | number>;
+
 /** Nodes that may not exist yet. */
 export interface NodePool {
   name: string;
-  labels?: Record<string, string>;
+  /** A node has any one of a list's values. */
+  labels?: Record<string, string | string[]>;
   taints?: Taint[];
   zones?: string[];
-  /** Of one node. */
-  allocatable: Record<string, string | number>;
+  /** Of one node, or of each size that it may have. */
+  allocatable: NodeSize | NodeSize[];
   /** The most nodes that the pool may have, existing ones included. */
   maxNodes: number;
 }
@@ -68,7 +72,7 @@ export interface Exception extends Selector {
   expires?: string;
 }
 
-/** policies/default.yaml and policies/engines.yaml, with the user's file laid over them. */
+/** policies/default.yaml, engines.yaml and platforms.yaml, with the user's file laid over them. */
 export interface Config {
   /** A ceiling for every rule, for a first rollout. */
   mode: Exclude<Action, 'off'>;
@@ -84,6 +88,7 @@ export interface Config {
   };
   storage: { stuckAfterMinutes: number; sizeRanges: Record<string, SizeRange> };
   engines: Record<string, Engine>;
+  platforms: Platforms;
   customRules: Record<string, CustomRule>;
   /** Later entries win. */
   overrides: Override[];

@@ -15,7 +15,7 @@ let shipped: unknown;
 /** The shipped policies with a valid configuration laid over them. Mappings merge key by key; lists replace. */
 export function overDefaults(overlay: unknown = {}): Config {
   const read = (file: string) => load(readFileSync(packageFile(`#policies/${file}`), 'utf8'));
-  // The tests check these two against the schema, which spares each run the cost of compiling it.
-  shipped ??= merge(read('default.yaml'), read('engines.yaml'));
+  // The tests check these against the schema, which spares each run the cost of compiling it.
+  shipped ??= ['default.yaml', 'engines.yaml', 'platforms.yaml'].map(read).reduce(merge);
   return merge(shipped, overlay) as Config;
 }

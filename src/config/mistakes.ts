@@ -11,6 +11,7 @@ import { POLICIES, type Config } from './config.js';
 import { customRuleId } from './custom-rules.js';
 import { overDefaults } from './defaults.js';
 import { nearestRule } from './nearest-rule.js';
+import { wholeName } from './platforms.js';
 
 let validator: ValidateFunction | undefined;
 
@@ -24,7 +25,9 @@ function compile(): ValidateFunction {
     meta: false,
     code: { optimize: false },
   });
-  return ajv.addSchema(schema('engines.schema.json')).compile(schema('config.schema.json'));
+  return ajv
+    .addSchema(['engines.schema.json', 'platforms.schema.json'].map(schema))
+    .compile(schema('config.schema.json'));
 }
 
 function pathOf(error: ErrorObject, config: unknown): FieldPath {
@@ -97,6 +100,23 @@ function* idleOverrides({ overrides }: Config): Generator<ShapeProblem> {
   }
 }
 
+function* badSeries({ platforms }: Config): Generator<ShapeProblem> {
+  for (const [id, { instanceTypes = {} }] of Object.entries(platforms)) {
+    const path = ['platforms', id, 'instanceTypes'];
+    yield* partialEntries(path, instanceTypes, {}, ['names']);
+    for (const [name, series] of Object.entries(instanceTypes)) {
+      for (const field of ['names', 'arm'] as const) {
+        try {
+          wholeName(series[field] ?? '');
+        } catch {
+          const fix = 'close its brackets, and put a backslash before any that is meant as text.';
+          yield { path: at(path, name, field), message: 'is not a regular expression.', fix };
+        }
+      }
+    }
+  }
+}
+
 /** A file may change one field of a shipped entry, but an entry of its own must be whole. */
 function* partialEntries(path: FieldPath, entries: Record<string, object>, shipped: object, required: string[]) {
   for (const [key, entry] of Object.entries(entries)) {
@@ -122,6 +142,8 @@ export function mistakesIn(overlay: unknown, ruleIds: readonly string[]): ShapeP
   return [
     ...partialEntries(['engines'], config.engines, shipped.engines, ['definitions']),
     ...partialEntries(['storage', 'sizeRanges'], sizeRanges, shipped.storage.sizeRanges, ['title', 'provisioners']),
+    ...partialEntries(['platforms'], config.platforms, shipped.platforms, ['title', 'source']),
+    ...badSeries(config),
     ...unknownRules(config, ruleIds),
     ...badRuleNames(config),
     ...idleOverrides(config),

@@ -1,6 +1,7 @@
 // Why an attempt got stuck, as counts of nodes by reason.
 import type { NodeInfo } from './cluster/nodes.js';
 import { NOWHERE, type Partition } from './cluster/partition.js';
+import type { Pool } from './pools/pool.js';
 import { ReasonCounts, type Tally } from './reason-counts.js';
 import type { Cause, Reason } from './reason.js';
 import { podsIn, rejection, type Board, type Row } from './solver/board.js';
@@ -28,8 +29,8 @@ export interface Explanation {
   blocked: Tally[];
   /** The resources that nodes lack then, the one that most of them lack first. */
   short: string[];
-  /** Why a new node of each pool does not take it then. */
-  pools: Map<string, Reason>;
+  /** Why a new node of each pool does not take it then, the nearest miss first. */
+  pools: Map<Pool, Reason>;
   /** Set when these pods simply outnumber the domains. */
   crowded?: Separation;
 }
@@ -86,6 +87,10 @@ function mostTelling(row: Row, open: readonly NodeInfo[], counts: ReasonCounts):
   return telling;
 }
 
+const isUnselected = ({ field }: Reason) =>
+  field === 'nodeName' || field === 'nodeSelector' || field === 'nodeAffinity';
+const farness = (reason: Reason) => (isUnselected(reason) ? 2 : reason.taints ? 1 : 0);
+
 /** `board` holds an attempt that left pods over, and holds it again afterwards. */
 export function explain(board: Board): Explanation {
   const stuck = board.rows.filter(({ left }) => left > 0);
@@ -102,13 +107,19 @@ export function explain(board: Board): Explanation {
   board.reset(moves);
   const telling = mostTelling(row, open, filled);
   const closed = gated.tallies(unfit);
-  const nearMiss = unfit.tallies()[0] ?? closed.find(({ reason }) => reason.taints ?? reason.passing) ?? closed[0];
-  const pools = new Map([...gated.pools, ...unfit.pools, ...filled.pools]);
+  const pools = new Map(
+    [...new Map([...gated.pools, ...unfit.pools, ...filled.pools])].sort(([, a], [, b]) => farness(a) - farness(b)),
+  );
+  const [nearestPool] = pools.values();
+  const nearMiss =
+    unfit.tallies()[0]?.reason ??
+    (nearestPool && !isUnselected(nearestPool) ? nearestPool : undefined) ??
+    (closed.find(({ reason }) => reason.taints ?? reason.passing) ?? (nearestPool ? undefined : closed[0]))?.reason;
   const blocked = gated.tallies(unfit, filled);
   const reasons = [...blocked.map(({ reason }) => reason), ...pools.values()];
   return {
     row,
-    main: telling ?? nearMiss?.reason ?? [...pools.values()][0],
+    main: telling ?? nearMiss ?? nearestPool,
     open: hasPools ? open.filter(({ pool }) => !pool).length : open.length,
     closed,
     blocked,

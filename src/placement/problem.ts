@@ -62,4 +62,6 @@ export interface World {
    * volume that may still arrive. What fits now also fits there, so what does not fit there never will.
    */
   ideal?: Ideal;
+  /** Set to try a size before it is suggested: a machine that no node shows then has only what it is sure to have. */
+  cautious?: boolean;
 }

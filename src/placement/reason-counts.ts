@@ -1,5 +1,6 @@
 import type { NodeInfo } from './cluster/nodes.js';
 import { memo } from '../util/memo.js';
+import type { Pool } from './pools/pool.js';
 import type { Reason } from './reason.js';
 
 export interface Tally {
@@ -10,12 +11,12 @@ export interface Tally {
 /** Rejected nodes, by reason. */
 export class ReasonCounts {
   /** Nodes that do not exist yet are not counted: each pool has one reason. */
-  readonly pools = new Map<string, Reason>();
+  readonly pools = new Map<Pool, Reason>();
   readonly #tallies = new Map<string, Tally>();
   #last: Tally | undefined;
 
   add(node: NodeInfo, reason: Reason): void {
-    if (node.pool) return void this.pools.set(node.pool.name, reason);
+    if (node.pool) return void this.pools.set(node.pool, reason);
     if (this.#last?.reason !== reason) this.#last = tallyFor(this.#tallies, reason);
     this.#last.nodes++;
   }

@@ -17,6 +17,10 @@ export interface Reason {
   cause: Cause;
   /** Follows a count of nodes, with the verb in the plural: "have insufficient cpu". */
   text: string;
+  /** For a pool's node: what about the pool stands in the way. */
+  detail?: string;
+  /** The pool's maximum or limits do. */
+  limit?: boolean;
   /** It may pass by itself, as a cordon or another owner's pod does. */
   passing?: boolean;
   /** All that the pod does not tolerate. */
@@ -27,5 +31,5 @@ export interface Reason {
   /** The node lacks `topologyKey`. */
   unlabelled?: boolean;
   /** The pod's field that rules the node out, where the cause alone does not tell. */
-  field?: 'nodeName' | 'nodeSelector' | 'nodeAffinity' | 'boundVolume' | 'volumes';
+  field?: 'nodeName' | 'nodeSelector' | 'nodeAffinity' | 'hostname' | 'boundVolume' | 'volumes';
 }

@@ -24,6 +24,11 @@ export function satisfies(value: string | undefined, { operator, values = [] }: 
       return INTEGER.test(value ?? '') && Number(value) > Number(values[0]);
     case 'Lt':
       return INTEGER.test(value ?? '') && Number(value) < Number(values[0]);
+    // Only a NodePool's requirements have these two.
+    case 'Gte':
+      return INTEGER.test(value ?? '') && Number(value) >= Number(values[0]);
+    case 'Lte':
+      return INTEGER.test(value ?? '') && Number(value) <= Number(values[0]);
     default:
       return false;
   }
@@ -38,16 +43,6 @@ export function requirementsOf({ matchLabels, matchExpressions = [] }: LabelSele
   const requirements: Requirement[] = [];
   for (const key in matchLabels) requirements.push({ key, operator: 'In', values: [matchLabels[key] ?? ''] });
   return requirements.concat(matchExpressions);
-}
-
-/** Terms are ORed. An empty term matches no node. */
-export function selectsNode({ nodeSelectorTerms = [] }: NodeSelector, node: { name: string; labels: Labels }): boolean {
-  return nodeSelectorTerms.some(
-    ({ matchExpressions = [], matchFields = [] }) =>
-      matchExpressions.length + matchFields.length > 0 &&
-      satisfiesAll(node.labels, matchExpressions) &&
-      matchFields.every((field) => satisfies(field.key === NODE_NAME_FIELD ? node.name : undefined, field)),
-  );
 }
 
 /** What a node selector reads: label keys, and NODE_NAME_FIELD for the name. */

@@ -26,3 +26,9 @@ export function compareNumbers(a: Numbers, b: Numbers): number {
 export function lineOf({ numbers }: Pick<Version, 'numbers'>): string {
   return `${numbers[0]}.${numbers[1]}`;
 }
+
+/** Undefined if the version is not known. A suffix such as `-eks-1a2b` or `+k3s1` plays no part. */
+export function isAtLeast(written: string | undefined, least: string): boolean | undefined {
+  const [version, bound] = [parseVersion(written), parseVersion(least)];
+  return version && bound && compareNumbers(version.numbers, bound.numbers) >= 0;
+}

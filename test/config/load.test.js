@@ -78,6 +78,8 @@ t.test('a mistake names its file, its line and what was meant', async (t) => {
     'engines:\n  postgressql: { title: P }': /:4: .* needs definitions. Fix: rename it to postgresql/,
     'storage:\n  sizeRanges:\n    mine: { min: 1Gi }': /:5: .* needs title and provisioners/,
     'scheduling:\n  nodePools:\n  - { name: a, maxNodes: 1, allocatable: { memory: 8GB } }': /:5: .* a quantity/,
+    'platforms:\n  mine: { role: autoscaler }': /:4: .* needs title and source/,
+    'platforms:\n  aws:\n    instanceTypes:\n      x: { names: "(" }': /:6: .*names is not a regular expression/,
     'contact: 1\nmode: x': /:3: contact must be text.*\n.*c.yaml:4: mode/,
     '---\nmode: warn': /:4: a configuration is one document/,
     'mode: [': /:3: not valid YAML/,

@@ -2,9 +2,9 @@
 import type { Taint } from '../../kubernetes/objects/core-kinds.js';
 import { AssignedPods } from '../../placement/cluster/assigned-pods.js';
 import { nodeTable } from '../../placement/cluster/nodes.js';
-import { withPools } from '../../placement/cluster/pools.js';
-import { idealOf } from '../../placement/ideal.js';
+import { unseenDaemons } from '../../placement/cluster/daemons.js';
 import { Meter } from '../../placement/meter.js';
+import { growthOf, idealIn } from '../../placement/pools/pools.js';
 import type { World } from '../../placement/problem.js';
 import type { Board } from '../../placement/solver/board.js';
 import { Solver } from '../../placement/solver/solver.js';
@@ -12,6 +12,7 @@ import { perPlan, type Facts } from '../facts.js';
 import { runningGroups } from '../groups.js';
 import { findFaults, solveFor, type Fault, type Faults, type Inquiry } from './faults.js';
 import { ownPodsOf } from './own-pods.js';
+import { topologyKeysOf } from './selected-labels.js';
 import { podsOf, problemOf, unitOf, type Unit } from './units.js';
 
 export type Assessment =
@@ -26,8 +27,8 @@ export function isUndecided(assessment: Assessment): boolean {
   return 'faults' in assessment ? assessment.undecided : assessment.outcome === 'undecided';
 }
 
-export function isTransient(taint: Taint, { config }: Facts): boolean {
-  return idealOf(config.scheduling.transientTaints).isTransient(taint);
+export function isTransient(taint: Taint, { state, config }: Facts): boolean {
+  return idealIn(state, config).isTransient(taint);
 }
 
 /** A Cluster that runs is placed, even if the state does not show its pods. */
@@ -62,30 +63,41 @@ export const assess = perPlan((facts): Assessment => {
     meter: new Meter(facts.budget),
     state,
     nodes: existing,
-    assigned,
+    assigned: assigned.beside(unseenDaemons(state, false)),
     foreign: assigned.without(staying),
   };
   const first = solver.attempt(problem, real);
-  if (first.answer === 'fits') return { outcome: 'fits', units: waiting, board: first.board };
+  const fits: Assessment = { outcome: 'fits', units: waiting, board: first.board };
+  if (first.answer === 'fits') return fits;
 
   const units = running.size === 0 ? waiting : entries.map((entry) => unitOf(entry, facts));
-  const nodes = withPools(existing, config.scheduling.nodePools, podsOf(units));
-  if (nodes.nodeInfos.length === 0) return { outcome: 'no-nodes', units: waiting };
+  const growth = growthOf(state, config);
+  const [pods, keys] = [podsOf(units), topologyKeysOf(units)];
+  const grown = growth.now.nodesFor(pods, keys);
+  if (!grown) return { outcome: 'undecided' };
+  if (grown.nodeInfos.length === 0) return { outcome: 'no-nodes', units: waiting };
+  const growing = grown.hasPools
+    ? { ...real, nodes: grown, assigned: assigned.beside(unseenDaemons(state, true)) }
+    : real;
+  if (grown.hasPools && solver.attempt(problem, growing).answer === 'fits') return fits;
+
+  const nodes = growth.best.nodesFor(pods, keys);
+  if (!nodes) return { outcome: 'undecided' };
   const ideal: Inquiry = {
     plan,
     units,
     solver,
-    world: { ...real, nodes, assigned: AssignedPods.NONE, ideal: idealOf(config.scheduling.transientTaints) },
+    world: { ...real, nodes, assigned: AssignedPods.NONE, ideal: idealIn(state, config) },
   };
   const lasting = findFaults(ideal);
   const inPlace = running.size === 0 ? undefined : AssignedPods.only(staying);
   const faults = lasting.faults.filter((fault) => !inPlace || holdsAround(inPlace, fault, ideal, waiting));
   if (faults.length > 0) return { outcome: 'never', inquiry: ideal, faults, undecided: lasting.undecided };
 
-  const now: Inquiry = { plan, units: waiting, solver, world: { ...real, nodes } };
+  const now: Inquiry = { plan, units: waiting, solver, world: growing };
   const passing = findFaults(now);
   if (passing.faults.length > 0) {
     return { outcome: 'not-now', inquiry: now, faults: passing.faults, undecided: lasting.undecided };
   }
-  return passing.undecided ? { outcome: 'undecided' } : { outcome: 'fits', units: waiting, board: first.board };
+  return passing.undecided ? { outcome: 'undecided' } : fits;
 });

@@ -1,29 +1,19 @@
-import { nodeTable, type NodeInfo } from '../../placement/cluster/nodes.js';
-import type { ClusterState, Derivation } from '../../state/cluster-state.js';
+import { growthOf, keepsNodePools } from '../../placement/pools/pools.js';
+import type { Derivation } from '../../state/cluster-state.js';
+import { AUTOSCALER_STATUS } from '../../state/live/selections.js';
 import type { Evidence, Facts } from '../facts.js';
+import { platformAs } from '../platforms.js';
 
-const CLUSTER_AUTOSCALER = 'The cluster autoscaler';
-const KARPENTER = 'Karpenter';
-
-function signOn({ name, labels, taints }: NodeInfo, state: ClusterState): string | undefined {
-  const pool = labels['karpenter.sh/nodepool'] ?? labels['karpenter.sh/provisioner-name'];
-  if (pool !== undefined) return state.get('NodePool', pool)?.spec.replicas === undefined ? KARPENTER : undefined;
-  if (labels['eks.amazonaws.com/compute-type'] === 'auto') return 'EKS Auto Mode';
-  if (name.startsWith('gk3-')) return 'GKE Autopilot';
-  return taints.some(({ key }) => key.endsWith('ClusterAutoscaler')) ? CLUSTER_AUTOSCALER : undefined;
-}
-
-const detected: Derivation<string | undefined> = {
-  from: ['Node', 'NodePool', 'ConfigMap'],
+/** The signs that are not on nodes. */
+const announced: Derivation<string | undefined> = {
+  from: ['NodePool', 'ConfigMap'],
   compute(state) {
-    if (state.get('ConfigMap', 'cluster-autoscaler-status', 'kube-system')) return CLUSTER_AUTOSCALER;
-    // A NodePool with `replicas` does not grow on demand.
-    if (state.list('NodePool').some(({ spec }) => spec.replicas === undefined)) return KARPENTER;
-    for (const node of state.derive(nodeTable).nodeInfos) {
-      const sign = signOn(node, state);
-      if (sign) return sign;
+    if (state.lastSeen('ConfigMap').some(({ metadata }) => metadata.name === AUTOSCALER_STATUS.name)) {
+      return 'The cluster autoscaler';
     }
-    return undefined;
+    // A NodePool with `replicas` does not grow on demand.
+    const grows = state.list('NodePool').some(({ spec }) => spec.replicas === undefined);
+    return grows && !keepsNodePools(state) ? 'Karpenter' : undefined;
   },
 };
 
@@ -33,5 +23,16 @@ export function autoscalerOf(facts: Facts & Evidence): string | undefined {
   if (nodePools.length > 0 || autoscaler === 'absent') return undefined;
   if (autoscaler === 'present') return 'The autoscaler';
   const unseen = facts.trusts('NodePool', 'ConfigMap') ? undefined : 'An autoscaler that kbguard cannot see';
-  return facts.state.derive(detected) ?? unseen;
+  return facts.state.derive(announced) ?? platformAs(facts, 'autoscaler', 'karpenter')?.title ?? unseen;
+}
+
+export function hasPools({ state, config }: Facts): boolean {
+  return growthOf(state, config).now.pools.length > 0;
+}
+
+/** Whether a denial rests on kbguard's own guess that nothing adds nodes, in a place where something often does. */
+export function mayMissAutoscaler(facts: Facts): boolean {
+  return (
+    facts.config.scheduling.autoscaler === 'detect' && !hasPools(facts) && platformAs(facts, 'cloud') !== undefined
+  );
 }

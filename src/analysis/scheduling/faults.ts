@@ -1,5 +1,6 @@
 // Narrows "these pods cannot all be placed" down to the groups that are to blame.
 import type { Plan } from '../../plan/plan.js';
+import { allDaemons } from '../../placement/cluster/daemons.js';
 import { explain, type Explanation } from '../../placement/explain.js';
 import type { World } from '../../placement/problem.js';
 import type { Board } from '../../placement/solver/board.js';
@@ -39,6 +40,11 @@ const MOST_FAULTS = 32;
 
 export function solveFor(chosen: readonly Unit[], { plan, units, world, solver }: Inquiry): Solution {
   return solver.solve(problemOf(chosen, units, plan), world);
+}
+
+/** The world in which a fix is tried. Even the best of nodes runs its DaemonSets. */
+export function besideDaemons(world: World): World {
+  return world.ideal ? { ...world, assigned: world.assigned.beside(allDaemons(world.state)) } : world;
 }
 
 function faultOf(units: Unit[], board: Board): Fault {

@@ -12,7 +12,7 @@ export interface SelectedLabels {
   byOwnValue: boolean;
 }
 
-type Term = Pick<PodAffinityTerm, 'labelSelector' | 'matchLabelKeys' | 'mismatchLabelKeys'>;
+type Term = Pick<PodAffinityTerm, 'topologyKey' | 'labelSelector' | 'matchLabelKeys' | 'mismatchLabelKeys'>;
 
 function termsOf({ pod: { affinity, topologySpreadConstraints = [] } }: PodGroup): Term[] {
   return [
@@ -20,6 +20,10 @@ function termsOf({ pod: { affinity, topologySpreadConstraints = [] } }: PodGroup
     ...(affinity?.podAntiAffinity?.[REQUIRED] ?? []),
     ...topologySpreadConstraints,
   ];
+}
+
+export function topologyKeysOf(entries: readonly { group: PodGroup }[]): string[] {
+  return [...new Set(entries.flatMap(({ group }) => termsOf(group)))].map(({ topologyKey }) => topologyKey);
 }
 
 export function selectedBy(groups: PodGroup[]): SelectedLabels {

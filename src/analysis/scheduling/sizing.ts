@@ -3,13 +3,18 @@ import type { FieldPath } from '../../kubernetes/objects/field-path.js';
 import { amountOf, formatAmount } from '../../kubernetes/objects/quantity.js';
 import type { NodeInfo } from '../../placement/cluster/nodes.js';
 import { freeOf } from '../../placement/filters/node-resources.js';
+import type { Pool } from '../../placement/pools/pool.js';
+import { machinesSuiting, roomOn } from '../../placement/pools/sizes.js';
+import type { World } from '../../placement/problem.js';
+import { memo } from '../../util/memo.js';
+import type { PodSpec } from '../../kubernetes/objects/pod-spec.js';
 import type { PodGroup } from '../../plan/plan.js';
 import { resourcePath } from '../../plan/pods/workloads.js';
-import type { Fault } from './faults.js';
+import { besideDaemons, type Fault } from './faults.js';
 import { podsOf, type Unit } from './units.js';
 
 /** Whether the pods would fit if a unit's group were this one. */
-export type Trial = (unit: Unit, changed: PodGroup) => boolean;
+export type Trial = (unit: Unit, changed: PodGroup, cautious?: boolean) => boolean;
 
 export interface Proposal {
   /** Such as `replicas` or `the cpu request`. */
@@ -77,13 +82,23 @@ function withRequests(group: PodGroup, requests: Record<string, string>): PodGro
   return { ...group, pod: { ...group.pod, containers } };
 }
 
+/** What a node has left of a resource. A pool's machines may have less than their names promise. */
+function surelyFree(resource: string, spec: PodSpec, world: World): (node: NodeInfo) => number {
+  const free = freeOf(resource, world);
+  const pools = new Map<Pool, number>();
+  const largest = (pool: Pool) =>
+    machinesSuiting(pool, spec).reduce((most, machine) => Math.max(most, roomOn(machine, resource, true)), 0);
+  return (node) =>
+    node.pool ? memo(pools, node.pool, largest) - (world.assigned.load(node)?.requests.get(resource) ?? 0) : free(node);
+}
+
 /** The engine's request for a resource, in whole grains: what it is, and a bound on what could fit. */
 function requestRange({ stuck, why: { row }, board }: Fault, resource: string) {
   const grain = /memory|storage|hugepages/.test(resource) ? MEBIBYTE : 1;
   const { spec, requests } = row.batch.template;
   const engine = amountOf(resource, spec.containers[0]?.resources?.requests?.[resource]);
   const beside = (requests.get(resource) ?? 0) - engine;
-  const freeOn = freeOf(resource, board.world);
+  const freeOn = surelyFree(resource, spec, besideDaemons(board.world));
   const free = new Float64Array(row.nodeInfos.length);
   let most = 0;
   for (let i = 0; i < free.length; i++) most = Math.max(most, (free[i] = freeOn(row.nodeInfos[i] as NodeInfo)));
@@ -122,7 +137,7 @@ export function largestRequests(fault: Fault, fits: Trial): Proposal[] {
   const propose = (resource: string, value: string) => ({ ...requestField(group, resource), value });
   for (const { resource, current, bound, quantity } of ranges) {
     const most = largest(1, Math.min(bound, current - 1), bound, (grains) =>
-      fits(stuck, withRequests(group, { [resource]: quantity(grains) })),
+      fits(stuck, withRequests(group, { [resource]: quantity(grains) }), true),
     );
     if (most !== undefined) return [propose(resource, quantity(most))];
   }
@@ -131,6 +146,6 @@ export function largestRequests(fault: Fault, fits: Trial): Proposal[] {
   const lowered = [...ranges, ...others.map((resource) => requestRange(fault, resource))]
     .filter(({ bound, current }) => bound > 0 && bound < current)
     .map(({ resource, bound, quantity }) => [resource, quantity(bound)] as const);
-  const helps = lowered.length > 1 && fits(stuck, withRequests(group, Object.fromEntries(lowered)));
+  const helps = lowered.length > 1 && fits(stuck, withRequests(group, Object.fromEntries(lowered)), true);
   return helps ? lowered.map(([resource, value]) => propose(resource, value)) : [];
 }

@@ -9,6 +9,7 @@ import { claimNameOf } from '../../plan/pods/claims.js';
 import { memo } from '../../util/memo.js';
 import { admissionOf } from '../admitted-pods.js';
 import type { Facts } from '../facts.js';
+import { requestsOnNodes, withAddedTolerations } from './added.js';
 
 /** What one of a pod's claims asks of a node. Both are absent when that is not known, or is the storage policy's to tell. */
 interface Storage {
@@ -25,7 +26,12 @@ function bareTemplate(group: PodGroup, facts: Facts): Template {
     plan: { namespace },
   } = facts;
   const { pod, requests } = admissionOf(facts)(group);
-  const template: Template = { spec: pod, requests, claims: [], volumes: [] };
+  const template: Template = {
+    spec: withAddedTolerations(pod, requests, facts),
+    requests: requestsOnNodes(requests, facts),
+    claims: [],
+    volumes: [],
+  };
   for (const { persistentVolumeClaim } of pod.volumes ?? []) {
     if (!persistentVolumeClaim) continue;
     const name = persistentVolumeClaim.claimName;

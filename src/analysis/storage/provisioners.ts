@@ -1,6 +1,9 @@
 // What is known of provisioners by their names.
+import type { Config } from '../../config/config.js';
 import type { StorageClass } from '../../kubernetes/objects/core-kinds.js';
 import type { ClusterState } from '../../state/cluster-state.js';
+import { freeVolumes } from '../../placement/cluster/volumes.js';
+import { isAtLeast } from '../../util/version.js';
 import { FREE_VOLUMES, NODES_BY_DRIVER } from '../indexes.js';
 
 /** Kubernetes hands these in-tree provisioners over to a CSI driver, and cannot provision without it. */
@@ -13,6 +16,9 @@ const MIGRATED = new Map([
   ['kubernetes.io/vsphere-volume', 'csi.vsphere.vmware.com'],
 ]);
 
+/** This one is handed over by default only from a release that many clusters have not reached. */
+const PORTWORX = { provisioner: 'kubernetes.io/portworx-volume', driver: 'pxd.portworx.com', since: '1.31' };
+
 const CSI_NAME = /^(?!.*\/).*\bcsi\b|^(driver\.longhorn\.io|topolvm\.io)$/;
 const NFS =
   /nfs|^(efs\.csi\.aws\.com|nasplugin\.csi\.alibabacloud\.com|filestore\.csi\.|com\.tencent\.cloud\.csi\.cfs$)/;
@@ -24,7 +30,27 @@ const ZONAL =
 /** The CSI driver behind a class. Other provisioners, such as rancher.io/local-path, register on no node. */
 export function csiDriverOf({ provisioner }: StorageClass, state: ClusterState): string | undefined {
   if (CSI_NAME.test(provisioner) || state.get('CSIDriver', provisioner)) return provisioner;
+  if (provisioner === PORTWORX.provisioner && isAtLeast(state.kubernetesVersion, PORTWORX.since))
+    return PORTWORX.driver;
   return MIGRATED.get(provisioner);
+}
+
+/** The Kubernetes release that removed the class's provisioner, with no driver to take over. */
+export function removalOf({ provisioner }: StorageClass, { platforms }: Config): string | undefined {
+  const removals = Object.values(platforms).flatMap(({ removedProvisioners = {} }) =>
+    Object.entries(removedProvisioners),
+  );
+  return removals.find(([name]) => name === provisioner)?.[1];
+}
+
+export function isBlockDisk({ provisioner }: StorageClass, { platforms }: Config): boolean {
+  const driver = MIGRATED.get(provisioner) ?? provisioner;
+  return Object.values(platforms).some(({ blockDisks }) => blockDisks?.includes(driver));
+}
+
+/** Whether a claim of the class might bind a volume that no provisioner made. */
+export function mayBindByHand({ metadata }: StorageClass, state: ClusterState): boolean {
+  return state.failure('PersistentVolume') !== undefined || freeVolumes(state).hasClass(metadata.name);
 }
 
 export function isNfs({ provisioner, parameters }: StorageClass): boolean {

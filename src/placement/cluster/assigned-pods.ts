@@ -2,6 +2,7 @@ import type { Pod } from '../../kubernetes/objects/core-kinds.js';
 import type { Requirement } from '../../kubernetes/objects/pod-spec.js';
 import type { ClusterState } from '../../state/cluster-state.js';
 import { Budget } from '../../util/budget.js';
+import { memo } from '../../util/memo.js';
 import { satisfiesAll, type Labels } from '../selectors.js';
 import { loadOf, type Load } from './load.js';
 import type { NodeInfo } from './nodes.js';
@@ -11,12 +12,15 @@ import { occupiesNode, podIndex, PodIndex } from './pod-index.js';
 export class AssignedPods {
   /** The loads of the nodes that the absent pods are on, without them. */
   readonly #relieved = new Map<string, Load>();
+  readonly #joined = new Map<NodeInfo, Load>();
 
   private constructor(
     private readonly index: PodIndex,
     private readonly inNamespace: (namespace: string | undefined) => Pod[],
     /** Pods that the index holds and that do not count. */
     readonly absent: ReadonlySet<Pod>,
+    /** What a node has of DaemonSets' pods that the index does not hold. */
+    private readonly unseen?: (node: NodeInfo) => Load | undefined,
   ) {
     for (const { spec } of absent) {
       const { nodeName = '' } = spec;
@@ -40,22 +44,29 @@ export class AssignedPods {
   }
 
   get isEmpty(): boolean {
-    return this.index.isEmpty;
+    return this.index.isEmpty && !this.unseen;
   }
 
   without(pods: readonly Pod[]): AssignedPods {
     return pods.length === 0
       ? this
-      : new AssignedPods(this.index, this.inNamespace, new Set([...this.absent, ...pods]));
+      : new AssignedPods(this.index, this.inNamespace, new Set([...this.absent, ...pods]), this.unseen);
   }
 
-  load({ name }: NodeInfo): Load | undefined {
-    return (this.#relieved.size > 0 ? this.#relieved.get(name) : undefined) ?? this.index.load(name);
+  beside(unseen: ((node: NodeInfo) => Load | undefined) | undefined): AssignedPods {
+    return unseen ? new AssignedPods(this.index, this.inNamespace, this.absent, unseen) : this;
+  }
+
+  load(node: NodeInfo): Load | undefined {
+    const seen = (this.#relieved.size > 0 ? this.#relieved.get(node.name) : undefined) ?? this.index.load(node.name);
+    const unseen = this.unseen?.(node);
+    if (!seen || !unseen) return seen ?? unseen;
+    return memo(this.#joined, node, () => loadOf([...seen.pods, ...unseen.pods]));
   }
 
   /** Those whose labels meet the requirements, in one namespace or in all. */
   matching(requirements: readonly Requirement[], namespace?: string, budget?: Budget): Pod[] {
-    if (this.isEmpty) return [];
+    if (this.index.isEmpty) return [];
     const candidates = this.index.candidates(requirements) ?? this.inNamespace(namespace).filter(occupiesNode);
     budget?.charge(candidates.length * (1 + requirements.length));
     return candidates.filter(

@@ -4,6 +4,7 @@ import type { ResourceList } from '../../kubernetes/objects/pod-spec.js';
 import { amountOf } from '../../kubernetes/objects/quantity.js';
 import type { Derivation } from '../../state/cluster-state.js';
 import { memo } from '../../util/memo.js';
+import { machinesFor, type Pool } from '../pools/pool.js';
 import { labelOf, NODE_NAME_FIELD, type Labels } from '../selectors.js';
 import { Partition } from './partition.js';
 
@@ -11,7 +12,7 @@ export const HOSTNAME_KEY = 'kubernetes.io/hostname';
 export const ZONE_KEY = 'topology.kubernetes.io/zone';
 
 // Every kubelet reports these, so where one is missing the node was written by hand and its size is unknown.
-const ALWAYS_REPORTED = ['cpu', 'memory', 'pods', 'ephemeral-storage'];
+export const ALWAYS_REPORTED = ['cpu', 'memory', 'pods', 'ephemeral-storage'];
 const CACHED_VIEWS = 32;
 const CACHED_SELECTIONS = 64;
 
@@ -26,8 +27,8 @@ export interface NodeInfo {
   cordoned: boolean;
   deleting: boolean;
   allocatable: ResourceList | undefined;
-  /** Set on a node that does not exist yet: its pool, and how many nodes that may still add. */
-  pool: { name: string; spare: number } | undefined;
+  /** Set on a node that does not exist yet. Its `labels` are then only those that are settled. */
+  pool: Pool | undefined;
 }
 
 /** The nodes, with views that are built on first use and last until a node changes. */
@@ -39,6 +40,11 @@ export class NodeTable {
 
   constructor(readonly nodeInfos: readonly NodeInfo[]) {
     this.#byName = new Map(nodeInfos.map((node) => [node.name, node]));
+  }
+
+  /** New nodes come last. */
+  get hasPools(): boolean {
+    return this.nodeInfos.at(-1)?.pool !== undefined;
   }
 
   named(name: string | undefined): NodeInfo | undefined {
@@ -53,11 +59,16 @@ export class NodeTable {
   /** Classes of nodes that a selector which reads only `keys` cannot tell apart. */
   alikeIn(keys: readonly string[]): Partition {
     if (keys.includes(NODE_NAME_FIELD)) return this.singly;
-    return this.#partition(`~${keys.join()}`, (node) => JSON.stringify(keys.map((key) => labelOf(node.labels, key))));
+    return this.#partition(`~${keys.join()}`, ({ labels, pool }) => {
+      const values = keys.map((key) => labelOf(labels, pool?.canonical(key) ?? key));
+      return JSON.stringify(pool ? [pool.name, values] : values);
+    });
   }
 
   get alikeInTaints(): Partition {
-    return this.#partition('taints', (node) => JSON.stringify([node.cordoned, node.deleting, !node.pool, node.taints]));
+    return this.#partition('taints', (node) =>
+      JSON.stringify([node.cordoned, node.deleting, node.pool?.name, node.taints]),
+    );
   }
 
   get singly(): Partition {
@@ -66,13 +77,17 @@ export class NodeTable {
 
   /** How much of a resource each node can give to pods, by index. */
   allocatable(resource: string): Float64Array {
-    return memo(this.#columns, resource, () =>
-      Float64Array.from(this.nodeInfos, ({ allocatable }) => {
+    return memo(this.#columns, resource, () => {
+      const pools = new Map<Pool, number>();
+      const largest = (pool: Pool) =>
+        machinesFor(pool).reduce((most, each) => Math.max(most, each.allocatable(resource)), 0);
+      return Float64Array.from(this.nodeInfos, ({ allocatable, pool }) => {
+        if (pool) return memo(pools, pool, largest);
         const quantity = labelOf(allocatable, resource);
         const unknown = quantity === undefined && (!allocatable || ALWAYS_REPORTED.includes(resource));
         return unknown ? Infinity : amountOf(resource, quantity);
-      }),
-    );
+      });
+    });
   }
 
   /** Keeps something that is worked out from these nodes and `id` alone. */

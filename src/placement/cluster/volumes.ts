@@ -2,7 +2,8 @@
 import type { PersistentVolume } from '../../kubernetes/objects/core-kinds.js';
 import type { ClusterState, Derivation, Index } from '../../state/cluster-state.js';
 import type { ObjectOf } from '../../state/kinds.js';
-import { labelOf, selectsNode } from '../selectors.js';
+import { selectsNode } from '../node-selection.js';
+import { labelOf } from '../selectors.js';
 import { MultiMap } from './multi-map.js';
 import { nodeTable, type NodeInfo } from './nodes.js';
 

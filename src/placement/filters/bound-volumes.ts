@@ -2,6 +2,8 @@
 import type { PersistentVolume } from '../../kubernetes/objects/core-kinds.js';
 import type { NodeInfo } from '../cluster/nodes.js';
 import { reaches } from '../cluster/volumes.js';
+import { meetsAll } from '../node-selection.js';
+import { oneOf } from '../pools/constraints.js';
 import type { Reason } from '../reason.js';
 import { keysRead } from '../selectors.js';
 import type { NodeFilter } from './filter.js';
@@ -12,11 +14,13 @@ const ZONE_KEYS = [CURRENT_PREFIX, BETA_PREFIX].flatMap((prefix) => [`${prefix}z
 
 const OUT_OF_REACH: Reason = { cause: 'volumes', text: "cannot reach the pod's existing volume", field: 'boundVolume' };
 
-function sharesZone({ labels }: NodeInfo, { metadata }: PersistentVolume): boolean {
+function sharesZone(node: NodeInfo, { metadata }: PersistentVolume): boolean {
+  const { labels } = node;
   // A node without any of these labels is taken to be in a cluster of one zone.
   if (ZONE_KEYS.every((key) => labels[key] === undefined)) return true;
   return ZONE_KEYS.every((key) => {
     const allowed = metadata.labels?.[key]?.split('__');
+    if (allowed && node.pool) return meetsAll(node, [oneOf(key.replace(BETA_PREFIX, CURRENT_PREFIX), ...allowed)]);
     return !allowed || allowed.includes(labels[key] ?? labels[key.replace(BETA_PREFIX, CURRENT_PREFIX)] ?? '');
   });
 }

@@ -7,7 +7,9 @@ import { nodeResources } from './node-resources.js';
 import { nodeUnschedulable } from './node-unschedulable.js';
 import { podAffinity } from './pod-affinity.js';
 import { existingAntiAffinity, podAntiAffinity } from './pod-anti-affinity.js';
+import { poolLaunch } from './pool-launch.js';
 import { poolSize } from './pool-size.js';
+import { poolSpread } from './pool-spread.js';
 import { taintToleration } from './taint-toleration.js';
 import { topologySpread } from './topology-spread.js';
 import { volumeBinding } from './volume-binding.js';
@@ -21,6 +23,7 @@ export const NODE_FILTERS: readonly NodeFilter[] = [
   boundVolumes,
   nodeUnschedulable,
   taintToleration,
+  poolLaunch,
 ];
 
 export const POD_FILTERS: readonly PodFilter[] = [
@@ -33,4 +36,5 @@ export const POD_FILTERS: readonly PodFilter[] = [
   volumeBinding,
   volumeLimits,
   poolSize,
+  poolSpread,
 ];

@@ -4,9 +4,10 @@ import { unitsOf } from '../../kubernetes/objects/quantity.js';
 import { quoted } from '../../util/phrases.js';
 import type { NodeInfo } from '../cluster/nodes.js';
 import { capacityIndex } from '../cluster/volumes.js';
+import { meetsAll } from '../node-selection.js';
 import type { Claim, World } from '../problem.js';
 import type { Reason } from '../reason.js';
-import { labelOf, requirementsOf, satisfiesAll } from '../selectors.js';
+import { requirementsOf, satisfiesAll } from '../selectors.js';
 
 export type Obstacle = (node: NodeInfo) => Reason | undefined;
 
@@ -22,14 +23,10 @@ function topologyObstacle({ storageClass }: Claim, { ideal }: World): Obstacle |
     cause: 'volumes',
     text: `are outside the allowedTopologies of StorageClass ${quoted(metadata.name)}`,
   };
-  return ({ labels }) =>
-    terms.some(
-      ({ matchLabelExpressions: expressions = [] }) =>
-        expressions.length > 0 &&
-        expressions.every(({ key, values }) => values?.some((value) => value === labelOf(labels, key))),
-    )
-      ? undefined
-      : outside;
+  const ways = terms
+    .map(({ matchLabelExpressions = [] }) => matchLabelExpressions.map((each) => ({ ...each, operator: 'In' })))
+    .filter((way) => way.length > 0);
+  return (node) => (ways.some((way) => meetsAll(node, way)) ? undefined : outside);
 }
 
 function capacityObstacle({ storageClass, bytes }: Claim, { state, ideal }: World): Obstacle | undefined {

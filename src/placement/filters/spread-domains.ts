@@ -39,6 +39,7 @@ export function spreadDomains(
   let nodeInfos = selection
     ? selection.classes.keep(nodes.nodeInfos, (node) => !selection.reject(node))
     : nodes.nodeInfos;
+  if (nodes.hasPools) nodeInfos = nodes.alikeInTaints.keep(nodeInfos, ({ pool }) => !pool?.closed);
   if (honoursTaints)
     nodeInfos = nodes.alikeInTaints.keep(nodeInfos, (node) => untoleratedTaints(node, template, ideal).length === 0);
   for (const key of keys) {

@@ -92,7 +92,7 @@ function volumeAdvice({ field, passing }: Reason): Advice {
   return { around: passing ? [] : ['add nodes that can have the volume'], edits: ['use another StorageClass'] };
 }
 
-export function generalAdvice(fault: Fault, fits: Trial, plan: Plan): Advice {
+function adviceByCause(fault: Fault, fits: Trial, plan: Plan): Advice {
   const { board, why } = fault;
   const { main } = why;
   if (!main) return { around: ['add nodes'] };
@@ -119,9 +119,30 @@ export function generalAdvice(fault: Fault, fits: Trial, plan: Plan): Advice {
       return resourceAdvice(fault, main);
     case 'no-matching-node':
       if (main.field === 'nodeName') return { edits: [unpin(fault)] };
+      if (main.field === 'hostname') return { edits: [`select nodes by another label than ${HOSTNAME_KEY}`] };
       if (main.field) return { around: [hasVolume(fault) ? WITH_ITS_VOLUME : 'add nodes that match'] };
       return withMoreNodes(fault, main.taints && board.world.ideal ? 'add untainted nodes' : 'add nodes');
   }
+}
+
+/** Where a pool comes nearest to taking the pod, nodes come by changing it and not by hand. */
+function poolAdvice({ why: { pools, main } }: Fault): string | undefined {
+  const [[pool, reason] = []] = pools;
+  if (!pool || !reason || reason.taints) return undefined;
+  const name = `pool ${quoted(pool.name)}`;
+  if (reason.field) return SELECTING.includes(main?.field) ? 'have a pool allow such nodes' : undefined;
+  if (reason.limit) return `let ${name} grow further`;
+  if (reason.cause === 'resources') return `allow larger nodes in ${name}`;
+  if (reason.cause === 'no-matching-node') return `${pool.closed ? 'repair' : 'lower the minValues of'} ${name}`;
+  const key = reason.unlabelled ? undefined : reason.topologyKey;
+  return key && key !== HOSTNAME_KEY ? `allow more ${domainName(key)}s in ${name}` : undefined;
+}
+
+export function generalAdvice(fault: Fault, fits: Trial, plan: Plan): Advice {
+  const advice = adviceByCause(fault, fits, plan);
+  const ofPool = isPinned(fault) ? undefined : poolAdvice(fault);
+  if (!ofPool) return advice;
+  return { ...advice, around: [ofPool, ...(advice.around ?? []).filter((each) => !each.startsWith('add '))] };
 }
 
 export function pathOf({ stuck: { group }, board, why: { main, open } }: Fault): FieldPath {
@@ -130,6 +151,8 @@ export function pathOf({ stuck: { group }, board, why: { main, open } }: Fault):
   if (main?.field === 'nodeName' || main?.field === 'nodeSelector' || main?.field === 'nodeAffinity') {
     return paths[main.field];
   }
+  if (main?.field === 'hostname')
+    return group.pod.nodeSelector?.[HOSTNAME_KEY] ? paths.nodeSelector : paths.nodeAffinity;
   if (main?.taints && board.world.ideal) return paths.tolerations;
   if (resource) return requestField(group, resource).path;
   switch (main?.cause) {

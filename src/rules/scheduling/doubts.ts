@@ -1,8 +1,11 @@
+import { hidesHost } from '../../analysis/platforms.js';
+import { isExtended } from '../../analysis/scheduling/added.js';
 import { autoscalerOf } from '../../analysis/scheduling/autoscaler.js';
 import type { Fault } from '../../analysis/scheduling/faults.js';
 import { selectedBy } from '../../analysis/scheduling/selected-labels.js';
 import type { Unit } from '../../analysis/scheduling/units.js';
 import type { Kind } from '../../state/kinds.js';
+import { isAtLeast } from '../../util/version.js';
 import type { RuleContext } from '../rule.js';
 
 /** Labels that pods get when or after they are made, so that the plan does not have them. */
@@ -31,6 +34,19 @@ function doubtAbout({ component, group }: Unit, { plan, state }: RuleContext): s
   return group.doubt ?? (label && `it selects pods by the label ${label}, whose value is not known yet`);
 }
 
+/** Whether the state shows the nodes that the pods would go to. */
+export function seesNodes(context: RuleContext): boolean {
+  return context.needs('Node') && !hidesHost(context, 'nodes');
+}
+
+/** From this release, a DeviceClass may serve a request that no node lists. */
+const DEVICE_CLASSES_SINCE = '1.36';
+
+function mayGetDevices({ why }: Fault, { state }: RuleContext): boolean {
+  const isPossible = !state.knows('DeviceClass') && isAtLeast(state.kubernetesVersion, DEVICE_CLASSES_SINCE) === true;
+  return isPossible && why.short.some(isExtended);
+}
+
 /** A sentence that says why a proof may not hold in the real cluster, if there is a reason. */
 export function doubtOf(fault: Fault, context: RuleContext): string | undefined {
   const kinds = [...PLAN_KINDS];
@@ -39,6 +55,7 @@ export function doubtOf(fault: Fault, context: RuleContext): string | undefined 
   if (!context.trusts(...kinds)) return 'This is not certain, because kbguard cannot see all of the cluster.';
   const autoscaler = autoscalerOf(context);
   if (autoscaler) return `${autoscaler} may add nodes that fit.`;
+  if (mayGetDevices(fault, context)) return 'This is not certain, because kbguard cannot see the DeviceClasses.';
   const doubt = fault.units.map((unit) => doubtAbout(unit, context)).find(Boolean);
   return doubt && `This is not certain, because ${doubt}.`;
 }

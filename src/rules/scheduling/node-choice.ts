@@ -1,27 +1,22 @@
 // Fixes for pods that ask for nodes that do not exist, or do not tolerate those that do.
 import { isTransient } from '../../analysis/scheduling/assess.js';
 import type { Fault } from '../../analysis/scheduling/faults.js';
+import { isLeftOpen, keysOnOffer, valuesOnOffer } from '../../analysis/scheduling/labels-on-offer.js';
 import type { Trial } from '../../analysis/scheduling/sizing.js';
 import type { Taint } from '../../kubernetes/objects/core-kinds.js';
 import type { Edit } from '../../kubernetes/objects/edit.js';
 import { at } from '../../kubernetes/objects/field-path.js';
-import { nodeTable, type NodeTable } from '../../placement/cluster/nodes.js';
+import { nodeTable } from '../../placement/cluster/nodes.js';
 import { requirementsOf } from '../../placement/selectors.js';
 import type { PodGroup } from '../../plan/plan.js';
-import type { Derivation } from '../../state/cluster-state.js';
 import { misspelt } from '../../util/misspelling.js';
 import { nearest } from '../../util/nearest.js';
 import { listed, quoted } from '../../util/phrases.js';
+import { matchesWildcard } from '../../util/wildcard.js';
 import { evident, type Remedy } from '../fix.js';
 import type { RuleContext } from '../rule.js';
 
-const CONTROL_PLANE_TAINTS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];
 const MOST_TAINTS_TRIED = 3;
-
-export const labelKeys: Derivation<Set<string>> = {
-  from: ['Node'],
-  compute: (state) => new Set(state.derive(nodeTable).nodeInfos.flatMap(({ labels }) => Object.keys(labels))),
-};
 
 function tolerationText({ key, value, effect }: Taint): string {
   return `{key: ${key}, ${value ? `value: ${quoted(value)}` : 'operator: Exists'}, effect: ${effect}}`;
@@ -32,13 +27,12 @@ export function missingToleration({ stuck, why }: Fault, fits: Trial, context: R
   const { group } = stuck;
   // More nodes are no help where every domain has one already.
   if (why.crowded && why.crowded.domains === why.crowded.topology.size) return undefined;
-  const isForWorkloads = (taints: Taint[]) => !taints.some(({ key }) => CONTROL_PLANE_TAINTS.includes(key));
+  const reserved = Object.values(context.config.platforms).flatMap(({ reservedTaints = [] }) => reservedTaints);
+  const isForWorkloads = (taint: Taint) =>
+    !reserved.some((pattern) => matchesWildcard(pattern, taint.key)) && !isTransient(taint, context);
   const isBlamed = why.open === 0 && why.main?.taints !== undefined;
-  const options = why.closed
-    .flatMap(({ reason: { taints } }) => (taints?.some((taint) => isTransient(taint, context)) ? [] : [taints ?? []]))
-    .filter((taints) => taints.length > 0)
-    .sort((a, b) => Number(isForWorkloads(b)) - Number(isForWorkloads(a)))
-    .filter((taints) => isBlamed || isForWorkloads(taints))
+  const options = [...why.closed.map(({ reason }) => reason), ...why.pools.values()]
+    .flatMap(({ taints }) => (taints?.every(isForWorkloads) ? [taints] : []))
     .slice(0, MOST_TAINTS_TRIED);
   const tolerating = (taints: Taint[]): PodGroup => ({
     ...group,
@@ -58,11 +52,11 @@ interface OtherLabel {
   isSlip?: boolean;
 }
 
-function otherLabel(key: string, wanted: string[], nodes: NodeTable, context: RuleContext): OtherLabel | undefined {
-  const { values } = nodes.topology(key);
-  if (wanted.some((value) => values.includes(value))) return undefined;
+function otherLabel(key: string, wanted: string[], context: RuleContext): OtherLabel | undefined {
+  const values = valuesOnOffer(key, context);
+  if (wanted.some((value) => values.includes(value)) || isLeftOpen(key, wanted, context)) return undefined;
   const [first = ''] = wanted;
-  const [written, known] = values.length === 0 ? [key, context.state.derive(labelKeys)] : [first, values];
+  const [written, known] = values.length === 0 ? [key, keysOnOffer(context)] : [first, values];
   const slip = misspelt(written, known);
   const meant = slip ?? nearest(written, known);
   const isSlip = slip !== undefined;
@@ -86,7 +80,7 @@ export function nearestLabel({ stuck }: Fault, fits: Trial, context: RuleContext
     return { advice: meant ? `change nodeName to ${quoted(meant)}` : 'name a node that exists' };
   }
   for (const { key, values = [] } of requirementsOf({ matchLabels: nodeSelector })) {
-    const other = otherLabel(key, values, nodes, context);
+    const other = otherLabel(key, values, context);
     if (!other) continue;
     const { advice, key: newKey, value, isSlip } = other;
     const { [key]: written = '', ...rest } = nodeSelector ?? {};
@@ -99,7 +93,7 @@ export function nearestLabel({ stuck }: Fault, fits: Trial, context: RuleContext
   }
   const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
   for (const { key, operator, values = [] } of terms.flatMap(({ matchExpressions = [] }) => matchExpressions)) {
-    const other = operator === 'In' ? otherLabel(key, values, nodes, context) : undefined;
+    const other = operator === 'In' ? otherLabel(key, values, context) : undefined;
     if (other) return { advice: other.advice };
   }
   return undefined;

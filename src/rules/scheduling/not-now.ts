@@ -5,6 +5,7 @@ import type { Fault } from '../../analysis/scheduling/faults.js';
 import { hasOwnScheduler } from '../../analysis/scheduling/units.js';
 import { standingOf } from '../../analysis/scheduling/updates.js';
 import type { Rule, RuleContext } from '../rule.js';
+import { seesNodes } from './doubts.js';
 import { restsOnInvalidField } from './refused.js';
 import { remedy } from './remedies.js';
 import { describeFault, titlesOf } from './wording.js';
@@ -35,7 +36,7 @@ export const notNow: Rule = {
   id: 'scheduling/not-now',
   action: 'warn',
   *check(context) {
-    if (!context.needs('Node')) return;
+    if (!seesNodes(context)) return;
     noteLimits(context);
     const assessment = assess(context);
     if (isUndecided(assessment)) {

@@ -1,7 +1,7 @@
 // What to change about a fault.
 import { readFloor } from '../../analysis/engines/memory-limits.js';
 import { knownGroups } from '../../analysis/engines/roles.js';
-import { solveFor, type Fault, type Inquiry } from '../../analysis/scheduling/faults.js';
+import { besideDaemons, solveFor, type Fault, type Inquiry } from '../../analysis/scheduling/faults.js';
 import { counterpartIn } from '../../analysis/scheduling/own-pods.js';
 import {
   largestRequests,
@@ -26,13 +26,14 @@ const MOST_UNITS_TRIED = 3;
 function trialWithout(leftOut: readonly Unit[], inquiry: Inquiry, context: RuleContext): Trial {
   // An inquiry about now leaves out the pods that run, and a change may move them.
   const isWhole = inquiry.units.every((unit) => podsOf([unit]) === podCount(unit.group));
-  return (unit, group) => {
+  const world = besideDaemons(inquiry.world);
+  return (unit, group, cautious) => {
     if (!isWhole || inquiry.solver.isSpent) return false;
     const changed = context.budget.attempt(() => unitOf({ ...unit, group }, context));
     if (!changed) return false;
     const units = inquiry.units.map((each) => (each === unit ? changed : each));
     const chosen = units.filter((each) => !leftOut.includes(each));
-    return solveFor(chosen, { ...inquiry, units }).answer === 'fits';
+    return solveFor(chosen, { ...inquiry, units, world: { ...world, cautious } }).answer === 'fits';
   };
 }
 
@@ -86,7 +87,9 @@ function computedRemedies(fault: Fault, fits: Trial, context: RuleContext): Reme
     : remedyFrom(requests, stuck, fault);
   const fewer = fewerPods(fault, fits, context);
   return [
-    why.main?.cause === 'no-matching-node' && why.main.field ? nearestLabel(fault, fits, context) : undefined,
+    why.main?.cause === 'no-matching-node' && (why.main.field ?? why.pools.size > 0)
+      ? nearestLabel(fault, fits, context)
+      : undefined,
     ...(why.main?.resources?.length ? [smaller, fewer] : [fewer, smaller]),
     missingToleration(fault, fits, context),
   ].filter((each) => each !== undefined);

@@ -9,24 +9,24 @@ import { counted } from '../../util/phrases.js';
 import { withEdit } from '../fix.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 import { assess } from '../../analysis/scheduling/assess.js';
-import { labelKeys } from './node-choice.js';
+import { keysOnOffer } from '../../analysis/scheduling/labels-on-offer.js';
 import type { Unit } from '../../analysis/scheduling/units.js';
+import { seesNodes } from './doubts.js';
 import { domainName } from './wording.js';
 
 /** The edit for a misspelt key, if the pods have that one term and can keep apart by the key that was meant. */
-function respelling({ group }: Unit, { topologyKey, pods }: Separation, { state }: RuleContext): Edit | undefined {
-  const key = misspelt(topologyKey, state.derive(labelKeys));
+function respelling({ group }: Unit, { topologyKey, pods }: Separation, context: RuleContext): Edit | undefined {
+  const key = misspelt(topologyKey, keysOnOffer(context));
   if (!key || group.legacyAffinity || antiAffinityOf(group.pod).length !== 1) return undefined;
-  if (state.derive(nodeTable).topology(key).size < pods) return undefined;
+  if (context.state.derive(nodeTable).topology(key).size < pods) return undefined;
   const path = at(group.paths.podAntiAffinity, 'requiredDuringSchedulingIgnoredDuringExecution', 0, 'topologyKey');
   return { op: 'set', path, value: key };
 }
 
 function findingFor(unit: Unit, separation: Separation, context: RuleContext): Finding {
   const { component, group } = unit;
-  const { state } = context;
   const { pods, topologyKey, topology, domains, unlabelled } = separation;
-  const meant = topology.size === 0 ? nearest(topologyKey, state.derive(labelKeys)) : undefined;
+  const meant = topology.size === 0 ? nearest(topologyKey, keysOnOffer(context)) : undefined;
   const facts =
     domains === 0
       ? `spreads nothing: no node that can take its pods has the label ${topologyKey}`
@@ -47,7 +47,7 @@ export const spreadsNothing: Rule = {
   id: 'scheduling/spreads-nothing',
   action: 'warn',
   *check(context) {
-    if (!context.needs('Node')) return;
+    if (!seesNodes(context)) return;
     const assessment = assess(context);
     if (assessment.outcome !== 'fits') return;
     const { units, board } = assessment;

@@ -1,6 +1,8 @@
 // The facts of a fault, in words.
 import { HOSTNAME_KEY, ZONE_KEY } from '../../placement/cluster/nodes.js';
 import type { Separation } from '../../placement/explain.js';
+import { unseenDaemons } from '../../placement/cluster/daemons.js';
+import { describeLabel, describeMachines, type Pool } from '../../placement/pools/pool.js';
 import type { Tally } from '../../placement/reason-counts.js';
 import type { Cause, Reason } from '../../placement/reason.js';
 import { formatAmount } from '../../kubernetes/objects/quantity.js';
@@ -70,9 +72,26 @@ function size({ why: { row, short } }: Fault): string {
   return amounts.length > 0 ? ` The pod requests ${listed(amounts)}.` : '';
 }
 
+/** What about a pool stands in the way, where the reason alone does not say. */
+function detailOf({ detail, cause, topologyKey }: Reason, pool: Pool): string | undefined {
+  if (detail) return detail;
+  if (cause === 'resources') return describeMachines(pool);
+  const isBounded = topologyKey && topologyKey !== HOSTNAME_KEY && pool.constraints.has(pool.canonical(topologyKey));
+  return isBounded ? describeLabel(pool, topologyKey) : undefined;
+}
+
 function poolsSentence({ why: { pools } }: Fault): string {
-  const parts = [...pools].map(([name, reason]) => `a new node of pool ${quoted(name)} ${singular(reason)}`);
+  const parts = [...pools].map(([pool, reason]) => {
+    const detail = detailOf(reason, pool);
+    return `a new node of pool ${quoted(pool.name)} ${singular(reason)}${detail ? ` (${detail})` : ''}`;
+  });
   return parts.length > 0 ? ` No node pool helps: ${listed(parts, 'and', 2)}.` : '';
+}
+
+/** A pod may fit a node's allocatable, and still not beside what runs on every node. */
+function daemonsSentence({ board: { world }, why: { short } }: Fault): string {
+  const isCounted = short.length > 0 && !world.ideal && unseenDaemons(world.state, world.nodes.hasPools);
+  return isCounted ? ' DaemonSets take their share of each node.' : '';
 }
 
 export function describeFault(fault: Fault, outcome: 'never' | 'not-now'): string {
@@ -80,7 +99,7 @@ export function describeFault(fault: Fault, outcome: 'never' | 'not-now'): strin
   const when = outcome === 'never' ? '' : ' now';
   if (why.crowded) return crowding(fault, why.crowded, when) + size(fault) + poolsSentence(fault);
   const nodes = board.world.nodes.nodeInfos.filter(({ pool }) => !pool).length;
-  const available = `0/${nodes} nodes are available${inBrackets(why.blocked)}.${size(fault)}${poolsSentence(fault)}`;
+  const available = `0/${nodes} nodes are available${inBrackets(why.blocked)}.${size(fault)}${daemonsSentence(fault)}${poolsSentence(fault)}`;
   const placed = board.moves.length;
   if (placed === 0) return `No node can take a pod of ${titlesOf(units)}${when}: ${available}`;
   const how = outcome === 'never' ? ', even on empty nodes' : ' now';

@@ -1,5 +1,6 @@
 import { mayRunElsewhere } from '../../analysis/groups.js';
 import { FREE_VOLUMES } from '../../analysis/indexes.js';
+import { hidesHost } from '../../analysis/platforms.js';
 import { awaitedClasses, claimsPhrase, unboundCount, type ClassUse } from '../../analysis/storage/claim-uses.js';
 import type { PersistentVolume } from '../../kubernetes/objects/core-kinds.js';
 import { unitsOf } from '../../kubernetes/objects/quantity.js';
@@ -71,6 +72,7 @@ export const classExists: Rule = {
     for (const use of awaitedClasses(context)) {
       const { claim, unbound } = use;
       if (claim.storageClass || claim.spec.volumeName || !context.needs('StorageClass')) continue;
+      if (hidesHost(context, 'StorageClasses')) return;
       const trusted = context.trusts('PersistentVolume', 'PersistentVolumeClaim') && !mayRunElsewhere(plan);
       const premade = premadeCount(use, context);
       if (premade > 0 && premade >= unbound) continue;

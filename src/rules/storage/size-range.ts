@@ -6,6 +6,7 @@ import { matchesWildcard } from '../../util/wildcard.js';
 import { setTo } from '../fix.js';
 import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
+import { meantSize } from './size-unit.js';
 
 const GIB = 1024 ** 3;
 
@@ -24,7 +25,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
     const { claim, group, existing, before } = use;
     const { storageClass, bytes } = claim;
     const range = storageClass && bytes > 0 && ranges.findLast((candidate) => applies(candidate, storageClass));
-    if (!range) continue;
+    if (!range || meantSize(claim)) continue;
     const isNew = unboundCount(use) > 0;
     const grows = existing.some((held) => requestOf(held) < bytes) || (use.assumed > 0 && bytes > (before?.bytes ?? 0));
     // Cloud disks come in whole GiB, and their provisioners round up.

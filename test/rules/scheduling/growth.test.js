@@ -12,7 +12,7 @@ const fromKarpenter = node('node-0', { labels: { 'karpenter.sh/nodepool': 'defau
 
 table(t, 'scheduling', [
   { title: 'the cluster autoscaler', manifest: four, objects: on(status), warn: /cluster autoscaler may add nodes/ },
-  { title: 'a NodePool', manifest: four, objects: on(karpenter({})), warn: /Karpenter may/ },
+  { title: 'a NodePool that allows anything', manifest: four, objects: on(karpenter({})) },
   { title: "a node of Karpenter's", manifest: four, objects: on(fromKarpenter), warn: /Karpenter may/ },
   {
     title: 'a NodePool of fixed size',

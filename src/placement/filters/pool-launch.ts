@@ -1,0 +1,27 @@
+// Not a filter of the scheduler's: whether a pool launches nodes for this pod at all.
+import { REQUIRED, type PodSpec } from '../../kubernetes/objects/pod-spec.js';
+import { HOSTNAME_KEY } from '../cluster/nodes.js';
+import { waysToSuit } from '../node-selection.js';
+import type { Reason } from '../reason.js';
+import type { NodeFilter } from './filter.js';
+
+const IGNORED: Reason = {
+  cause: 'no-matching-node',
+  text: 'are not launched for this pod',
+  detail: `Karpenter ignores a pod that selects by ${HOSTNAME_KEY} or matchFields`,
+  field: 'hostname',
+};
+
+function namesHosts(spec: PodSpec): boolean {
+  const terms = spec.affinity?.nodeAffinity?.[REQUIRED]?.nodeSelectorTerms ?? [];
+  return (
+    terms.some(({ matchFields }) => matchFields?.length) ||
+    waysToSuit(spec).some((way) => way.some(({ key }) => key === HOSTNAME_KEY))
+  );
+}
+
+export const poolLaunch: NodeFilter = ({ spec }, { nodes }) => {
+  if (!nodes.hasPools) return undefined;
+  const ignored = namesHosts(spec) ? IGNORED : undefined;
+  return { classes: nodes.alikeInTaints, reject: ({ pool }) => pool?.closed ?? (pool?.karpenter && ignored) };
+};

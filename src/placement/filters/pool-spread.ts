@@ -1,0 +1,73 @@
+// Not a filter of the scheduler's: Karpenter spreads over the zones of all its pools, even one that the pod does not
+// select. A zone that the pod cannot reach then holds the minimum down, and no node is launched beyond the skew.
+import type { SpreadConstraint } from '../../kubernetes/objects/pod-spec.js';
+import { quoted } from '../../util/phrases.js';
+import { ZONE_KEY, type NodeInfo } from '../cluster/nodes.js';
+import { DomainCounts } from '../cluster/partition.js';
+import { waysToSuit } from '../node-selection.js';
+import { PodTerm } from '../pod-terms.js';
+import { allows } from '../pools/constraints.js';
+import { isUnnamed } from '../pools/pool.js';
+import type { Batch, Problem, Template, World } from '../problem.js';
+import type { Reason } from '../reason.js';
+import { satisfiesAll } from '../selectors.js';
+import type { Check, PodFilter } from './filter.js';
+import { nodeAffinity } from './node-affinity.js';
+import { untoleratedTaints } from './taint-toleration.js';
+
+/** A pool's node in a zone that Karpenter counts, and where no pool or node suits the pod. */
+function outOfReach(template: Template, { nodeTaintsPolicy }: SpreadConstraint, world: World): NodeInfo | undefined {
+  const { nodes } = world;
+  const zoneOf = (node: NodeInfo) => node.labels[ZONE_KEY] ?? '';
+  const selection = nodeAffinity(template, world);
+  const tolerated = nodes.alikeInTaints.keep(nodes.nodeInfos, (node) => untoleratedTaints(node, template).length === 0);
+  const suited = selection ? selection.classes.keep(tolerated, (node) => !selection.reject(node)) : tolerated;
+  const reached = new Set(suited.map(zoneOf));
+  const ways = waysToSuit(template.spec).map((way) => way.filter(({ key }) => key === ZONE_KEY));
+  return (nodeTaintsPolicy === 'Honor' ? tolerated : nodes.nodeInfos).find((node) => {
+    const zone = zoneOf(node);
+    if (!node.pool?.karpenter?.countsItsZones || reached.has(zone) || isUnnamed(zone)) return false;
+    return ways.some((way) => allows(way, zone));
+  });
+}
+
+function checkOf(batch: Batch, constraint: SpreadConstraint, problem: Problem, world: World): Check | undefined {
+  const { nodes, assigned } = world;
+  const { nodeSelector, affinity, tolerations } = batch.template.spec;
+  const id = JSON.stringify([nodeSelector, affinity?.nodeAffinity, tolerations, constraint.nodeTaintsPolicy]);
+  const { unreached } = nodes.view(`unreached ${id}`, () => ({
+    unreached: outOfReach(batch.template, constraint, world),
+  }));
+  if (!unreached) return undefined;
+  const term = new PodTerm(constraint, batch.labels, problem.namespace);
+  if (term.requirements.length === 0 || !satisfiesAll(batch.labels, term.requirements)) return undefined;
+
+  const [inZone, onNode] = [new DomainCounts(nodes.topology(ZONE_KEY)), new DomainCounts(nodes.singly)];
+  for (const { spec } of term.among(assigned, world)) {
+    const node = nodes.named(spec.nodeName);
+    if (node) inZone.add(node, 1);
+  }
+  const most = inZone.at(unreached) + constraint.maxSkew;
+  const reason: Reason = {
+    cause: 'spread',
+    text: 'are not launched beyond the skew',
+    detail: `Karpenter also counts the zone ${unreached.labels[ZONE_KEY]} of pool ${quoted(unreached.pool?.name ?? '')}`,
+    topologyKey: ZONE_KEY,
+  };
+  return {
+    reject: (node) => (node.pool?.karpenter && onNode.at(node) === 0 && inZone.at(node) >= most ? reason : undefined),
+    place: (node, change) => [inZone, onNode].forEach((counts) => counts.add(node, change)),
+    trait: (node) => inZone.trait(node),
+  };
+}
+
+export const poolSpread: PodFilter = (problem, world, attach) => {
+  if (!world.nodes.hasPools || world.ideal) return;
+  for (const batch of problem.batches) {
+    const constraint = batch.constraints.topologySpreadConstraints?.find(
+      ({ topologyKey, whenUnsatisfiable }) => topologyKey === ZONE_KEY && whenUnsatisfiable === 'DoNotSchedule',
+    );
+    const check = constraint && checkOf(batch, constraint, problem, world);
+    if (check) attach(batch, check);
+  }
+};

@@ -1,0 +1,124 @@
+// The machines that a NodePool's requirements leave, as far as names and existing nodes tell their sizes.
+import { wholeName, type InstancePart, type Platforms, type Series } from '../../config/platforms.js';
+import type { Node } from '../../kubernetes/objects/core-kinds.js';
+import type { Amounts } from '../../kubernetes/objects/pod-defaults.js';
+import { amountOf } from '../../kubernetes/objects/quantity.js';
+import { derivedFrom } from '../../util/memo.js';
+import { allows, listedValues, rangeOf, type Constraints } from './constraints.js';
+import { keyOfPart } from './vocabulary.js';
+
+export const INSTANCE_TYPE_KEY = 'node.kubernetes.io/instance-type';
+
+export type Parts = Partial<Record<InstancePart, string>>;
+
+/** One size of node. What is unknown errs towards a pod fitting. */
+export interface Machine {
+  parts: Parts;
+  /** The most of a resource that pods can have. */
+  allocatable(resource: string): number;
+  /** The least that it counts against its pool's limits. */
+  capacity: Amounts;
+  /** No node shows how much of it the system keeps. */
+  isEstimated: boolean;
+}
+
+/** By instance type: a node of the pool, and any node. */
+export interface Samples {
+  own: ReadonlyMap<string, Node>;
+  any: ReadonlyMap<string, Node>;
+}
+
+const MEBIBYTE = 2 ** 20;
+/** Less than any platform keeps for the system. A pod that asks for a whole machine never fits. */
+export const LEAST_RESERVED: Readonly<Record<string, number>> = { cpu: 50, memory: 10 * MEBIBYTE };
+/** Karpenter counts a machine's memory less the 7.5% that it expects the hypervisor to take. */
+const COUNTED_MEMORY = 0.925;
+
+const seriesOf = derivedFrom((platforms: Platforms) =>
+  Object.values(platforms)
+    .flatMap(({ instanceTypes = {} }) => Object.values(instanceTypes))
+    .map((series) => ({ series, names: wholeName(series.names), arm: series.arm ? wholeName(series.arm) : undefined })),
+);
+
+interface Model {
+  parts: Parts;
+  series?: Series;
+}
+
+function sized(parts: Parts, series: Series): Model {
+  const { sizes = {}, gibPerCpu } = series;
+  const cpu = parts.cpu ?? (Object.hasOwn(sizes, parts.size ?? '') ? String(sizes[parts.size ?? '']) : undefined);
+  const memory = cpu && gibPerCpu ? String(Math.round(Number(cpu) * gibPerCpu * 1024)) : undefined;
+  return { parts: { ...parts, cpu, memory }, series };
+}
+
+function modelNamed(type: string, platforms: Platforms): Model {
+  for (const { series, names, arm } of seriesOf(platforms)) {
+    const match = names.exec(type);
+    if (match) return sized({ ...match.groups, type, arch: arm && (arm.test(type) ? 'arm64' : 'amd64') }, series);
+  }
+  return { parts: { type } };
+}
+
+function meets({ parts }: Model, constraints: Constraints): boolean {
+  return Object.entries(parts).every(([part, value]) => !value || allows(constraints.get(keyOfPart(part)), value));
+}
+
+/** The known sizes that the requirements allow. If they allow none, they mean a size that is not known. */
+function orUnsized(known: Model[], constraints: Constraints): Model[] {
+  const allowed = known.filter((model) => meets(model, constraints));
+  if (allowed.length > 0) return allowed;
+  return known.slice(0, 1).map(({ parts: { family, category, generation, arch } }) => ({
+    parts: { family, category, generation, arch },
+  }));
+}
+
+function modelsOf(constraints: Constraints, platforms: Platforms): Model[] {
+  const named = (part: InstancePart) => listedValues(constraints.get(keyOfPart(part)));
+  const all = seriesOf(platforms).map(({ series }) => series);
+  const sizes = named('size');
+  const ofFamily = (family: string): Model[] => {
+    if (sizes) return sizes.map((size) => modelNamed(`${family}.${size}`, platforms));
+    const known = [...new Set(all.flatMap((series) => Object.keys(series.sizes ?? {})))]
+      .map((size) => modelNamed(`${family}.${size}`, platforms))
+      .filter(({ parts }) => parts.cpu);
+    return known.length > 0 ? orUnsized(known, constraints) : [{ parts: { family } }];
+  };
+  const ofCategory = (category: string): Model[] => {
+    const members = all.filter((series) => series.category === category);
+    const known = members.flatMap((series) =>
+      Object.keys(series.sizes ?? {}).map((size) => sized({ category, size }, series)),
+    );
+    const namesOthers = sizes?.some((size) => !known.some(({ parts }) => parts.size === size));
+    return known.length === 0 || namesOthers ? [{ parts: { category } }] : orUnsized(known, constraints);
+  };
+  return (
+    named('type')?.map((type) => modelNamed(type, platforms)) ??
+    named('family')?.flatMap(ofFamily) ??
+    named('category')?.flatMap(ofCategory) ?? [{ parts: {} }]
+  );
+}
+
+function machineOf({ parts, series }: Model, constraints: Constraints, samples: Samples): Machine {
+  const own = samples.own.get(parts.type ?? '')?.status;
+  const seen = own ?? samples.any.get(parts.type ?? '')?.status;
+  const allocatable: Amounts = new Map(series?.lacks?.map((resource) => [resource, 0]));
+  const capacity: Amounts = new Map();
+  for (const [resource, unit, counted] of [
+    ['cpu', 1000, 1],
+    ['memory', MEBIBYTE, COUNTED_MEMORY],
+  ] as const) {
+    const nominal = parts[resource] ? Number(parts[resource]) : amountOf(resource, seen?.capacity?.[resource]) / unit;
+    const [least, most] = nominal > 0 ? [nominal, nominal] : rangeOf(constraints.get(keyOfPart(resource)));
+    const reserved = LEAST_RESERVED[resource] ?? 0;
+    allocatable.set(resource, amountOf(resource, own?.allocatable?.[resource]) || most * unit - reserved);
+    capacity.set(resource, amountOf(resource, own?.capacity?.[resource]) || least * unit * counted);
+  }
+  return { parts, allocatable: (resource) => allocatable.get(resource) ?? Infinity, capacity, isEstimated: !own };
+}
+
+export function machinesWithin(constraints: Constraints, platforms: Platforms, samples: Samples): Machine[] {
+  return modelsOf(constraints, platforms)
+    .filter((model) => meets(model, constraints))
+    .map((model) => machineOf(model, constraints, samples));
+}

@@ -1,0 +1,51 @@
+// The pools of a cluster: those that the configuration declares, and Karpenter's.
+import type { Config } from '../../config/config.js';
+import type { KarpenterPool } from '../../kubernetes/objects/core-kinds.js';
+import type { ClusterState } from '../../state/cluster-state.js';
+import { perConfig } from '../../state/per-config.js';
+import { nodeTable } from '../cluster/nodes.js';
+import { idealOf } from '../ideal.js';
+import { declaredPool } from './declared.js';
+import { karpenterPools } from './karpenter.js';
+import { Growth } from './new-nodes.js';
+import type { Outlooks } from './pool.js';
+import { vocabularyOf } from './vocabulary.js';
+
+/** Older snapshots kept neither a NodePool's labels nor its limits. */
+export const keepsNodePools = (state: ClusterState) => state.revision >= 2;
+
+function nodePoolsIn(state: ClusterState, { scheduling }: Config): KarpenterPool[] {
+  if (scheduling.autoscaler === 'absent' || !keepsNodePools(state)) return [];
+  const declared = new Set(scheduling.nodePools.map(({ name }) => name));
+  return state
+    .list('NodePool')
+    .filter(({ metadata }) => !declared.has(metadata.name))
+    .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
+}
+
+export const growthOf = perConfig(['Node', 'NodePool'], (state, config): Outlooks<Growth> => {
+  const existing = state.derive(nodeTable);
+  const { scheduling, platforms } = config;
+  const nodePools = nodePoolsIn(state, config);
+  const vocabulary = scheduling.nodePools.length + nodePools.length > 0 && vocabularyOf(platforms, existing);
+  const pools = vocabulary
+    ? [
+        ...scheduling.nodePools.map((declared) => declaredPool(declared, existing, vocabulary)),
+        ...karpenterPools(nodePools, state.list('Node'), existing, vocabulary, platforms),
+      ]
+    : [];
+  const growth = (world: 'now' | 'best') =>
+    new Growth(
+      existing,
+      pools.map((pool) => pool[world]),
+      world === 'best',
+    );
+  return { now: growth('now'), best: growth('best') };
+});
+
+/** The taints that go away by themselves: those of the configuration, and the NodePools' startup taints. */
+export const idealIn = perConfig(['NodePool'], (state, { scheduling }) => {
+  const startup = state.list('NodePool').flatMap(({ spec }) => spec.template?.spec?.startupTaints ?? []);
+  const { transientTaints } = scheduling;
+  return idealOf(startup.length > 0 ? [...transientTaints, ...startup.map(({ key }) => key)] : transientTaints);
+});

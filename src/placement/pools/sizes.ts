@@ -1,0 +1,65 @@
+// A new node is the smallest of its pool's machines that holds the pods put on it.
+import type { Amounts } from '../../kubernetes/objects/pod-defaults.js';
+import type { PodSpec } from '../../kubernetes/objects/pod-spec.js';
+import { listed } from '../../util/phrases.js';
+import { waysToSuit } from '../node-selection.js';
+import type { Reason } from '../reason.js';
+import { LEAST_RESERVED, type Machine, type Parts } from './machines.js';
+import { machinesFor, obstacleIn, type Pool } from './pool.js';
+import { keyOfPart } from './vocabulary.js';
+
+/** The share of a machine that pods get even where the system keeps much, as on small nodes of GKE and AKS. */
+const SAFE_SHARE: Readonly<Record<string, number>> = { cpu: 0.9, memory: 0.7 };
+
+/** How much of a resource pods can have: at most, or with `cautious`, for sure. */
+export function roomOn(machine: Machine, resource: string, cautious = false): number {
+  const room = machine.allocatable(resource);
+  if (!cautious || !machine.isEstimated || !Object.hasOwn(SAFE_SHARE, resource)) return room;
+  return Math.floor((room + (LEAST_RESERVED[resource] ?? 0)) * (SAFE_SHARE[resource] ?? 1));
+}
+
+/** The pool's machines that the pod's node selector and affinity leave. */
+export function machinesSuiting(pool: Pool, spec: PodSpec): Machine[] {
+  const ways = waysToSuit(spec).filter((way) => !obstacleIn(pool, {}, way));
+  return [...new Set(ways.flatMap((way) => machinesFor(pool, way)))];
+}
+
+/** Limits are charged by a whole machine, which is more than its pods take. */
+export function chargeOf({ capacity }: Machine, resource: string, load: Amounts): number {
+  const reserved = Object.hasOwn(LEAST_RESERVED, resource) ? (LEAST_RESERVED[resource] ?? 0) : 0;
+  return Math.max(capacity.get(resource) ?? 0, (load.get(resource) ?? 0) + reserved);
+}
+
+function tooSmall(machines: Machine[], load: Amounts, cautious?: boolean): Reason {
+  const lacks = (machine: Machine, resource: string) => roomOn(machine, resource, cautious) < (load.get(resource) ?? 0);
+  const somewhere = [...load.keys()].filter((resource) => machines.some((machine) => lacks(machine, resource)));
+  const everywhere = somewhere.filter((resource) => machines.every((machine) => lacks(machine, resource)));
+  const resources = (everywhere.length > 0 ? everywhere : somewhere).sort();
+  const text = `have insufficient ${listed(resources, everywhere.length > 0 ? 'and' : 'or')}`;
+  return { cause: 'resources', text, resources };
+}
+
+/** Karpenter counts the values that are left once the pod has narrowed the pool. */
+function tooFewValues({ karpenter, canonical }: Pool, machines: Machine[]): Reason | undefined {
+  const broken = karpenter?.minValues.find(({ key, minValues }) => {
+    const part = canonical(key).replace(keyOfPart(''), '') as keyof Parts;
+    const values = new Set(machines.map(({ parts }) => parts[part]));
+    return !values.has(undefined) && values.size < minValues;
+  });
+  const detail = `it has minValues: ${broken?.minValues} on ${broken?.key}`;
+  return broken && { cause: 'no-matching-node', text: 'have too few instance types left to choose from', detail };
+}
+
+/** The least that a node with this load is charged for each of the pool's limits, or why there can be no such node. */
+export function smallestFor(pool: Pool, machines: Machine[], load: Amounts, cautious?: boolean): Amounts | Reason {
+  const amounts = [...load];
+  let left = machines.filter((each) => amounts.every(([name, amount]) => roomOn(each, name, cautious) >= amount));
+  if (left.length === 0) return tooSmall(machines, load, cautious);
+  for (const [resource, limit] of pool.limits) {
+    left = left.filter((machine) => chargeOf(machine, resource, load) <= limit);
+    if (left.length === 0) return pool.limitReasons.get(resource) as Reason;
+  }
+  const least = (resource: string) =>
+    left.reduce((min, each) => Math.min(min, chargeOf(each, resource, load)), Infinity);
+  return tooFewValues(pool, left) ?? new Map([...pool.limits.keys()].map((resource) => [resource, least(resource)]));
+}
