@@ -1,4 +1,5 @@
 // The views of busy kinds that rules read in place of scanning them.
+import { INSTANCE_LABEL, MANAGED_BY_LABEL } from '../kubeblocks/api/labels.js';
 import { SELECTED_NODE_ANNOTATION } from '../kubernetes/objects/core-kinds.js';
 import type { Index } from '../state/cluster-state.js';
 import type { Kind, ObjectOf } from '../state/kinds.js';
@@ -54,6 +55,16 @@ export const NODES_BY_ZONE = grouped('Node', ({ metadata }) => {
 
 export const SERVICES_BY_NODE_PORT = grouped('Service', ({ spec }) =>
   (spec.ports ?? []).flatMap(({ nodePort }) => (nodePort ? [nodePort] : [])),
+);
+
+function clusterKeys({ metadata: { namespace, labels } }: ObjectOf<'Pod' | 'PersistentVolumeClaim'>): string[] {
+  return labels?.[MANAGED_BY_LABEL] === 'kubeblocks' ? [`${namespace}/${labels[INSTANCE_LABEL]}`] : [];
+}
+
+/** These two are by `namespace/name`. Only an audit reads them, so they are built when one first does. */
+export const PODS_BY_CLUSTER = grouped('Pod', clusterKeys);
+export const PENDING_CLAIMS_BY_CLUSTER = grouped('PersistentVolumeClaim', (claim) =>
+  claim.status.phase === 'Pending' ? clusterKeys(claim) : [],
 );
 
 export const RULE_INDEXES: readonly Index<Kind, unknown>[] = [

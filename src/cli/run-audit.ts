@@ -1,5 +1,5 @@
 import { loadConfig } from '../config/load.js';
-import { judge } from '../judge/judge.js';
+import { judgeStored } from '../judge/stored.js';
 import type { Cluster } from '../kubeblocks/api/cluster.js';
 import { resultOf } from '../reports/report.js';
 import { RULE_IDS } from '../rules/index.js';
@@ -51,9 +51,8 @@ export async function runAudit(names: string[], options: JudgingOptions): Promis
     .filter((name) => !storedNames.includes(name))
     .map((name) => missing(name, storedNames, namespace));
   const chosen = stored.filter(({ metadata }) => names.length === 0 || names.includes(metadata.name));
-  const results = chosen.map((cluster) => {
-    const review = { object: { kind: 'Cluster', ...cluster }, namespace: 'default', audit: true, kubeblocksVersion };
-    return resultOf(judge(review, state, config), clusterSources.get(keyOf(cluster)));
-  });
+  const results = chosen.map((cluster) =>
+    resultOf(judgeStored(cluster, state, config, kubeblocksVersion), clusterSources.get(keyOf(cluster))),
+  );
   await finish({ results, errors, passedOver: 0, assumedNamespace: 0 }, state, config, options);
 }

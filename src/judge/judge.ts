@@ -10,6 +10,7 @@ import { namespaceLabelsOf } from '../state/namespace-labels.js';
 import { Budget } from '../util/budget.js';
 import { derivedFrom } from '../util/memo.js';
 import { rulesInForce, type InForce } from './actions.js';
+import { withCauses } from './causes.js';
 import { enforce } from './enforce.js';
 import { factsOf } from './facts.js';
 import { agesOf, type Age } from './old-against-new.js';
@@ -122,7 +123,7 @@ function judgeSubject(subject: Subject, review: Review, state: ClusterState, con
     subject.warnOnly ??
     (plan && previous && isStart(plan, previous) ? 'it starts a stopped Cluster' : undefined);
   const { request } = subject;
-  const findings = aged.flatMap(({ rule, finding, age }) => {
+  const findings = withCauses(aged).flatMap(({ rule, finding, age }) => {
     // An OpsRequest cannot mend the Cluster's old warnings, and has no field to point at for them.
     if (request && age === 'old' && (rule.action !== 'deny' || finding.doubt)) return [];
     const restated = request && rule.reads !== 'object' ? restate(finding, request.mappings) : finding;

@@ -99,6 +99,7 @@ function fingerprint({ cluster: { spec }, components }: Plan, variables: Variabl
     .sort((a, b) => (a.name < b.name ? -1 : 1));
   const rest = {
     ...spec,
+    terminationPolicy: undefined,
     componentSpecs: undefined,
     shardings: undefined,
     shardingSpecs: undefined,

@@ -2,6 +2,7 @@ import { definitionRules } from './definition/index.js';
 import { engineRules } from './engine/index.js';
 import { manifestRules } from './manifest/index.js';
 import { memoryRules } from './memory/index.js';
+import { notRunning } from './operation/not-running.js';
 import { operationRules } from './operation/index.js';
 import { quotaRules } from './quota/index.js';
 import { referenceRules } from './reference/index.js';
@@ -10,8 +11,9 @@ import { schedulingRules } from './scheduling/index.js';
 import { storageRules } from './storage/index.js';
 import { versionRules } from './version/index.js';
 
-/** Every rule, in the order of its findings: first what stops the operator, then what stops the pods. */
+/** Every rule, in the order of its findings: first the symptoms, then what stops the operator, then what stops the pods. */
 export const RULES: readonly AnyRule[] = [
+  notRunning,
   ...manifestRules,
   ...versionRules,
   ...definitionRules,

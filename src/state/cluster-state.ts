@@ -24,6 +24,16 @@ interface Stored {
   metadata: { name: string; namespace?: string };
 }
 
+/** Without an object, what is known of the whole kind has changed. */
+export type ChangeListener = (kind: Kind, object?: Stored['metadata'] & { labels?: Record<string, string> }) => void;
+
+/** If only the volatile field differs, the stored object takes it, and the views that hold the object stay as they are. */
+function updatedInPlace(stored: object, newer: object, field?: string): boolean {
+  if (!field || !(field in stored || field in newer)) return false;
+  if (!deepEqual({ ...stored, [field]: undefined }, { ...newer, [field]: undefined })) return false;
+  return field in newer ? Reflect.set(stored, field, Reflect.get(newer, field)) : Reflect.deleteProperty(stored, field);
+}
+
 interface KindStore {
   /** By namespace (empty for cluster-scoped kinds), then by name. */
   objects: Map<string, Map<string, Stored>>;
@@ -46,6 +56,7 @@ export class ClusterState {
   readonly #coverage = new Coverage();
   readonly #stores = new Map<Kind, KindStore>();
   readonly #derived = new Map<Derivation<unknown>, { changes: number; view: unknown }>();
+  readonly #listeners = new Set<ChangeListener>();
   readonly #arriving = new Map<string, Cluster>();
 
   /** The moment that ages count to. */
@@ -69,6 +80,13 @@ export class ClusterState {
   mark(kind: Kind, knowledge: Knowledge, scope?: Scope): void {
     this.#coverage.set(kind, knowledge, scope);
     this.#store(kind).changes++;
+    this.#tell(kind);
+  }
+
+  /** Until `signal` aborts. The listener runs in the middle of a change, so it may only take a note. */
+  onChange(listener: ChangeListener, signal: AbortSignal): void {
+    this.#listeners.add(listener);
+    signal.addEventListener('abort', () => this.#listeners.delete(listener));
   }
 
   get<K extends Kind>(kind: K, name: string, namespace = ''): ObjectOf<K> | undefined {
@@ -100,6 +118,8 @@ export class ClusterState {
     const before = group.get(metadata.name) as ObjectOf<K> | undefined;
     // Most watch events change only fields that were trimmed away, and must not cost a rebuilt view.
     if (before && deepEqual(before, object)) return before;
+    this.#tell(kind, object);
+    if (before && updatedInPlace(before, object, KINDS[kind].volatile)) return before;
     group.set(metadata.name, object);
     store.changes++;
     for (const [index, view] of store.indexes) {
@@ -115,6 +135,7 @@ export class ClusterState {
     const before = group?.get(name);
     if (!group || !before) return;
     group.delete(name);
+    this.#tell(kind, before);
     if (group.size === 0) store.objects.delete(namespace);
     store.changes++;
     for (const [index, view] of store.indexes) index.remove(view, before);
@@ -149,6 +170,10 @@ export class ClusterState {
   /** The Cluster that a reference or an OpsRequest would find: one that arrives with it, else the stored one. */
   findCluster(name: string, namespace: string): Cluster | undefined {
     return this.#arriving.get(`${namespace}/${name}`) ?? this.get('Cluster', name, namespace);
+  }
+
+  #tell(kind: Kind, object?: Stored): void {
+    for (const listener of this.#listeners) listener(kind, object?.metadata);
   }
 
   #hides(kind: Kind, namespace?: string, name?: string): boolean {

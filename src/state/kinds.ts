@@ -14,6 +14,8 @@ export interface KindInfo<T = unknown> {
   plural: string;
   namespaced: boolean;
   shape: Shape<T>;
+  /** A field that changes often and that no view reads. */
+  volatile?: string;
   /** What its objects call it, where two groups have a kind of one name. */
   writtenAs?: string;
 }
@@ -73,7 +75,7 @@ export const KINDS = {
   ConfigConstraint: clusterWide(APPS, 'configconstraints', parameters.configConstraint, ['v1beta1', 'v1alpha1']),
   ParametersDefinition: clusterWide(PARAMETERS, 'parametersdefinitions', parameters.parametersDefinition, ALPHA),
   ParamConfigRenderer: clusterWide(PARAMETERS, 'paramconfigrenderers', parameters.paramConfigRenderer, ALPHA),
-  Pod: namespaced('', 'pods', core.pod),
+  Pod: { ...namespaced('', 'pods', core.pod), volatile: 'trouble' },
   PersistentVolumeClaim: namespaced('', 'persistentvolumeclaims', core.persistentVolumeClaim),
   CSIStorageCapacity: namespaced(STORAGE, 'csistoragecapacities', core.csiStorageCapacity),
   ResourceQuota: namespaced('', 'resourcequotas', core.resourceQuota),

@@ -5,6 +5,7 @@ import t from 'tap';
 import { POLICIES } from '#src/config/config.js';
 import { overDefaults } from '#src/config/defaults.js';
 import { isJudged } from '#src/judge/judged-kinds.js';
+import { judgeStored } from '#src/judge/stored.js';
 import { parseDocuments } from '#src/documents/documents.js';
 import { policyDocs, ruleDoc } from '#src/reports/rule-docs.js';
 import { RULES } from '#src/rules/index.js';
@@ -25,6 +26,9 @@ async function resultsOf(yaml, stateYaml, knowledge) {
   const documents = documentsOf(yaml);
   if (!documents.some(({ value }) => isJudged(value))) throw new Error('the example has no Cluster or OpsRequest');
   const state = stateOf([...platform(), ...documentsOf(stateYaml).map(({ value }) => value)], knowledge);
+  // Only a stored Cluster has a status.
+  const [{ value }, another] = documents;
+  if (value.status && !another) return [judgeStored(value, state, overDefaults())];
   return (await judgeManifests(documents, state, overDefaults(), {})).results;
 }
 

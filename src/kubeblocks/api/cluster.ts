@@ -1,6 +1,7 @@
 // What kbguard reads of a Cluster, in v1alpha1 and v1 together, with the CRD's defaults.
 import { claimSpec, identity } from '../../kubernetes/objects/core-kinds.js';
 import { resources, scheduling, toleration } from '../../kubernetes/objects/pod-spec.js';
+import { condition } from '../../kubernetes/objects/pod-trouble.js';
 import {
   flag,
   integer,
@@ -153,6 +154,8 @@ export const cluster = section({
   metadata: section({
     ...identity,
     generateName: text,
+    uid: text,
+    creationTimestamp: text,
     deletionTimestamp: text,
     labels,
     annotations: map(text, [
@@ -168,6 +171,7 @@ export const cluster = section({
     ]),
   }),
   spec: section({
+    terminationPolicy: text,
     clusterDef: text,
     topology: text,
     componentSpecs: list(componentSpec),
@@ -198,7 +202,11 @@ export const cluster = section({
     storage: record({ size: quantity }),
     network: presence,
   }),
-  status: record({ phase: text, components: map(record({ phase: text })) }),
+  status: record({
+    conditions: list(condition, ({ status }) => status === 'False'),
+    phase: text,
+    components: map(record({ phase: text })),
+  }),
 });
 
 export type Cluster = Of<typeof cluster>;

@@ -10,9 +10,11 @@ import {
   toleration,
   volume,
 } from './pod-spec.js';
+import { podTrouble, type PodTrouble } from './pod-trouble.js';
 import {
   flag,
   integer,
+  isRecord,
   labels,
   list,
   map,
@@ -27,6 +29,7 @@ import {
   texts,
   withDefault,
   type Of,
+  type Shape,
 } from './shape.js';
 
 export const identity = { name, namespace: text };
@@ -53,7 +56,7 @@ const runningContainers = shared(
   list(record({ name, restartPolicy: text, resources, ports: list(containerPort, (port) => Boolean(port.hostPort)) })),
 );
 
-export const pod = section({
+const anyPod = section({
   metadata: section({ name, namespace: shared(text), labels: shared(labels), deletionTimestamp: text }),
   spec: section({
     nodeName: text,
@@ -97,6 +100,18 @@ export const daemonSet = section({
 });
 
 export const DEFAULT_TOLERATIONS_ANNOTATION = 'scheduler.alpha.kubernetes.io/defaultTolerations';
+
+/**
+ * Only KubeBlocks' pods keep their `trouble`, since a cluster may have 150,000 others. It is read from the status, or
+ * from where a snapshot has it.
+ */
+export const pod: Shape<Of<typeof anyPod> & { trouble?: PodTrouble }> = (value, trail) => {
+  const kept = anyPod(value, trail);
+  if (kept.metadata.labels?.['app.kubernetes.io/managed-by'] !== 'kubeblocks' || !isRecord(value)) return kept;
+  const key = value.trouble ? 'trouble' : 'status';
+  const trouble = trail.enter(key, podTrouble, value[key]);
+  return trouble ? { ...kept, trouble } : kept;
+};
 
 export const namespace = section({
   metadata: section({ name, labels, annotations: map(text, [DEFAULT_TOLERATIONS_ANNOTATION]) }),

@@ -1,0 +1,16 @@
+import type { Config } from '../config/config.js';
+import type { Cluster } from '../kubeblocks/api/cluster.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import { judge } from './judge.js';
+import type { Verdict } from './verdict.js';
+
+/** Audits one of the state's Clusters: its faults as they stand. */
+export function judgeStored(
+  cluster: Cluster,
+  state: ClusterState,
+  config: Config,
+  kubeblocksVersion?: string,
+): Verdict {
+  const object = { kind: 'Cluster', ...cluster };
+  return judge({ object, namespace: 'default', audit: true, kubeblocksVersion }, state, config);
+}

@@ -1,0 +1,117 @@
+// Each symptom in words, with the rules whose findings would explain it, and where to look if none does.
+import type { ContainerFault, Symptom } from '../../analysis/symptoms.js';
+import { SELECTED_NODE_ANNOTATION } from '../../kubernetes/objects/core-kinds.js';
+import { lastExitOf } from '../../kubernetes/objects/pod-trouble.js';
+import { counted } from '../../util/phrases.js';
+
+export interface Reading {
+  /** Whole sentences. */
+  evidence: string;
+  /** Patterns of rule ids. */
+  causes: string[];
+  next: string;
+}
+
+const STALLS_OPERATOR = [
+  'manifest/*',
+  'definition/*',
+  'version/*',
+  'reference/*',
+  'quota/*',
+  'operation/*',
+  'quota/remaining',
+  'reference/service-account',
+  'reference/service-ref',
+];
+const NO_VOLUME = ['class-exists', 'stuck-claims', 'driver-absent', 'size-range'].map((name) => `storage/${name}`);
+const NO_PLACE = ['scheduling/*', 'scheduling/not-now', ...NO_VOLUME];
+const NEVER_STARTS = ['engine/peer-deadlock', 'engine/known-issue', 'engine/oceanbase-*'];
+const TOO_SMALL = ['memory/unit', 'memory/floor', 'memory/heap'];
+
+const sentence = (text = '') => text.trim().replace(/\s+/g, ' ').replace(/[^.]$/, '$&.');
+const saying = (text: string, message?: string) => (message?.trim() ? `${text}: ${sentence(message)}` : `${text}.`);
+
+function readContainer({ kind, pod, container }: Extract<Symptom, { kind: ContainerFault }>): Reading {
+  const { name, restartCount = 0, state, started } = container;
+  const it = `The container "${name}" of the pod ${pod.metadata.name}`;
+  const restarts = restartCount > 0 ? `has restarted ${counted(restartCount, 'time')}` : 'has never restarted';
+  const target = `${pod.metadata.name} -n ${pod.metadata.namespace}`;
+  const log = `read its log: kubectl logs ${target} -c ${name}${restartCount > 0 ? ' --previous' : ''}`;
+  const events = `read its events: kubectl describe pod ${target}`;
+  const exit = lastExitOf(container);
+  const { reason = 'waiting', message } = state?.waiting ?? {};
+  // The memory rules judge only the engine's container, which comes first.
+  const isEngine = (pod.spec.containers[0]?.name ?? name) === name;
+  const limit = pod.spec.containers.find((each) => each.name === name)?.resources?.limits?.memory;
+  const readings: Record<ContainerFault, Reading> = {
+    'out-of-memory': {
+      evidence: `${it} ${restarts}, and last ran out of memory (OOMKilled)${limit ? ` with a limit of ${limit}` : ''}.`,
+      causes: isEngine ? [...TOO_SMALL, 'memory/recommended', 'memory/heap-headroom', 'memory/no-limit'] : [],
+      next: `give the container "${name}" more memory, or make it use less.`,
+    },
+    killed: {
+      evidence: `${it} ${restarts}. Its last exit was 137 (${exit?.reason ?? 'no reason given'}), which is not an out-of-memory kill: the kubelet ends a container that way when its start-up or liveness probe fails.`,
+      causes: NEVER_STARTS,
+      next: log,
+    },
+    crashes: {
+      evidence: `${it} ${restarts}${exit ? `, and last exited with ${exit.exitCode} (${exit.reason ?? 'no reason given'})` : `, and is in ${reason}`}.`,
+      causes: [...(isEngine ? TOO_SMALL : []), ...NEVER_STARTS, 'version/removed-variables'],
+      next: log,
+    },
+    'no-image': {
+      evidence: saying(`${it} has no image (${reason})`, message),
+      causes: ['definition/image'],
+      next: events,
+    },
+    'cannot-start': {
+      evidence: saying(`${it} has not started (${reason})`, message),
+      causes: ['memory/unit', 'storage/driver-absent'],
+      next: events,
+    },
+    'not-ready': {
+      evidence: `${it} runs and ${restarts}, but ${started === false ? 'has not passed its start-up probe' : 'is not ready'}.`,
+      causes: NEVER_STARTS,
+      next: log,
+    },
+  };
+  return readings[kind];
+}
+
+export function read(symptom: Symptom | undefined, { name, namespace }: { name: string; namespace: string }): Reading {
+  const next = `read its events and the operator's log: kubectl describe clusters.apps.kubeblocks.io ${name} -n ${namespace}`;
+  if (!symptom) {
+    return {
+      evidence: 'The state shows no fault of its pods or claims.',
+      causes: [...STALLS_OPERATOR, ...NO_PLACE, ...NEVER_STARTS, ...TOO_SMALL],
+      next,
+    };
+  }
+  switch (symptom.kind) {
+    case 'operator':
+      return {
+        evidence: saying(`The operator reports ${symptom.reason}`, symptom.message),
+        causes: STALLS_OPERATOR,
+        next,
+      };
+    case 'no-pods':
+      return { evidence: 'It has no pods.', causes: STALLS_OPERATOR, next };
+    case 'unscheduled':
+      return {
+        evidence: saying(`The pod ${symptom.pod.metadata.name} has no node`, symptom.message),
+        causes: NO_PLACE,
+        next: `read its events: kubectl describe pod ${symptom.pod.metadata.name} -n ${namespace}`,
+      };
+    case 'pending-claim': {
+      const { metadata, spec } = symptom.claim;
+      return {
+        evidence: `The claim ${metadata.name} is Pending, ${spec.storageClassName ? `in the class ${spec.storageClassName}` : 'with no class'}.`,
+        // A claim also waits for as long as its pod has no node.
+        causes: metadata.annotations?.[SELECTED_NODE_ANNOTATION] ? NO_VOLUME : NO_PLACE,
+        next: `read its events: kubectl describe pvc ${metadata.name} -n ${namespace}`,
+      };
+    }
+    default:
+      return readContainer(symptom);
+  }
+}
