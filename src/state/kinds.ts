@@ -86,7 +86,7 @@ export const KINDS = {
   DaemonSet: namespaced('apps', 'daemonsets', core.daemonSet),
   Deployment: namespaced('apps', 'deployments', core.deployment),
   Cluster: namespaced(APPS, 'clusters', cluster, BOTH),
-  ServiceDescriptor: namespaced(APPS, 'servicedescriptors', core.namedOnly, BOTH),
+  ServiceDescriptor: namespaced(APPS, 'servicedescriptors', definitions.serviceDescriptor, BOTH),
   Backup: namespaced(backups.DATA_PROTECTION, 'backups', backups.backup, ALPHA),
 };
 

@@ -1,4 +1,5 @@
 // What kbguard keeps of the definitions that addons install.
+import { identity } from '../../kubernetes/objects/core-kinds.js';
 import { container, podSpec } from '../../kubernetes/objects/pod-spec.js';
 import {
   flag,
@@ -30,7 +31,10 @@ const common = {
 
 const fileTemplates = list(record({ name, volumeName: text, externalManaged: flag }));
 const names = list(record({ name }));
-const serviceRefDeclarations = list(record({ name, optional: flag }));
+const serviceIdentity = { serviceKind: name, serviceVersion: name };
+const serviceRefDeclarations = list(
+  record({ name, optional: flag, serviceRefDeclarationSpecs: list(record(serviceIdentity)) }),
+);
 
 const legacyComponent = record({
   name,
@@ -85,7 +89,16 @@ const variable = record({
     hostNetworkVarRef: record(referent),
     resourceVarRef: record(referent),
     serviceVarRef: record(referent),
-    serviceRefVarRef: record({ name: text, optional: flag, username: text, password: text }),
+    serviceRefVarRef: record({
+      name: text,
+      optional: flag,
+      endpoint: text,
+      host: text,
+      port: text,
+      podFQDNs: text,
+      username: text,
+      password: text,
+    }),
     tlsVarRef: record(referent),
   }),
 });
@@ -142,6 +155,9 @@ export const shardingDefinition = section({
     shardsLimit: record({ minShards: integer, maxShards: integer }),
   }),
 });
+
+/** Its address and credentials are left out. */
+export const serviceDescriptor = section({ metadata: section(identity), spec: record(serviceIdentity) });
 
 export const addon = section({
   metadata: section({

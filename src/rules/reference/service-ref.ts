@@ -1,15 +1,43 @@
+import type { ComponentDefinition } from '../../kubeblocks/api/definitions.js';
 import { at } from '../../kubernetes/objects/field-path.js';
 import type { ComponentPlan } from '../../plan/plan.js';
+import { derivedFrom } from '../../util/memo.js';
 import { nearest } from '../../util/nearest.js';
 import { listed, quoted } from '../../util/phrases.js';
 import type { Finding, Rule } from '../rule.js';
+
+/** The part of a clusterServiceSelector that supplies each of the values that a variable may ask for. */
+const SUPPLIERS = {
+  service: { values: ['endpoint', 'host', 'port'], what: 'address', how: 'the component and the name of a Service' },
+  podFQDNs: { values: ['podFQDNs'], what: "pods' names", how: 'a component' },
+  credential: {
+    values: ['username', 'password'],
+    what: 'user and password',
+    how: 'the component and the name of an account',
+  },
+} as const;
+const PARTS = Object.keys(SUPPLIERS) as (keyof typeof SUPPLIERS)[];
+
+/** What a definition's variables read from its service references. */
+const readsOf = derivedFrom(({ spec }: ComponentDefinition) =>
+  (spec.vars ?? []).flatMap(({ valueFrom }) => {
+    const source = valueFrom?.serviceRefVarRef;
+    const part = PARTS.find((each) => SUPPLIERS[each].values.some((value) => source?.[value]));
+    if (!source || !part) return [];
+    const isRequired = SUPPLIERS[part].values.map((value) => source[value]).find(Boolean) === 'Required';
+    return { name: source.name, optional: source.optional, part, isRequired };
+  }),
+);
 
 function* missingReferences({ name: component, spec, path, definition }: ComponentPlan): Iterable<Finding> {
   const declarations = definition?.spec.serviceRefDeclarations ?? [];
   const given = (spec.serviceRefs ?? []).map(({ name }) => name);
   const undeclared = given.filter((name) => !declarations.some((declaration) => declaration.name === name));
+  // A variable may insist on a reference that is declared optional.
+  const isRead = (name: string) =>
+    definition && readsOf(definition).some((each) => each.name === name && !each.optional);
   const missing = declarations
-    .filter(({ name, optional }) => !optional && !given.includes(name))
+    .filter(({ name, optional }) => (!optional || isRead(name)) && !given.includes(name))
     .map(({ name }) => name);
   const [first] = missing;
   if (first === undefined) return;
@@ -28,22 +56,23 @@ function* missingReferences({ name: component, spec, path, definition }: Compone
   };
 }
 
-function* missingCredentials({ name: component, spec, path, definition }: ComponentPlan): Iterable<Finding> {
-  for (const [index, { name, clusterServiceSelector: selector }] of (spec.serviceRefs ?? []).entries()) {
-    if (!selector || selector.credential) continue;
-    const isRequired = definition?.spec.vars?.some(({ valueFrom }) => {
-      const source = valueFrom?.serviceRefVarRef;
-      return source?.name === name && (source.username === 'Required' || source.password === 'Required');
-    });
-    if (!isRequired) continue;
-    yield {
-      component,
-      subject: `credential/${name}`,
-      restsOn: 'requiresServiceRefCredentials',
-      path: at(path, 'serviceRefs', index, 'clusterServiceSelector'),
-      message: `The reference "${name}" of "${component}" names no credential, but its definition requires that service's user and password, so it would get no pods.`,
-      fix: `add credential, with the component and the name of an account of the Cluster "${selector.cluster ?? ''}".`,
-    };
+function* missingParts({ name: component, spec, path, definition }: ComponentPlan): Iterable<Finding> {
+  const required = definition ? readsOf(definition).filter(({ isRequired }) => isRequired) : [];
+  for (const [index, { name, cluster, clusterServiceSelector: selector }] of (spec.serviceRefs ?? []).entries()) {
+    // The older `cluster` field is read in place of the selector.
+    if (!selector || cluster) continue;
+    for (const part of PARTS) {
+      if (selector[part] || !required.some((each) => each.name === name && each.part === part)) continue;
+      const { what, how } = SUPPLIERS[part];
+      yield {
+        component,
+        subject: `${part}/${name}`,
+        restsOn: 'requiresServiceRefCredentials',
+        path: at(path, 'serviceRefs', index, 'clusterServiceSelector'),
+        message: `The reference "${name}" of "${component}" names no ${part}, but its definition requires that service's ${what}, so it would get no pods.`,
+        fix: `add ${part}, with ${how} of the Cluster "${selector.cluster ?? ''}".`,
+      };
+    }
   }
 }
 
@@ -77,7 +106,7 @@ export const serviceRef: Rule = {
       // The fault of a component that the manifest omits is its absence.
       if (component.implied || component.sharding?.spec.shards === 0) continue;
       yield* missingReferences(component);
-      yield* missingCredentials(component);
+      yield* missingParts(component);
       yield* foreignCredentials(component, namespace);
     }
   },

@@ -46,16 +46,6 @@ const unrenderedConfig: Bug = function* ({ name: component, spec, path, definiti
   }
 };
 
-const certificateWithoutNamespace: Bug = function* ({ name: component, spec: { tls, issuer }, path }, { plan }) {
-  if (!tls || issuer?.name !== 'UserProvided' || !issuer.secretRef || issuer.secretRef.namespace) return;
-  const field = at(path, 'issuer', 'secretRef', 'namespace');
-  yield {
-    path: field,
-    message: `The operator looks for the certificate of ${quoted(component)} in no namespace unless one is written, so it never finds it and creates no pods.`,
-    fix: [setTo(field, plan.namespace, `set namespace to ${plan.namespace}`)],
-  };
-};
-
 const emptyShardingBeforeAnother: Bug = function* ({ name: component, sharding, definition }, { plan }) {
   if (sharding?.spec.shards !== 0 || plan.mode !== 'direct' || !definition) return;
   const place = Number(sharding.path.at(-1));
@@ -84,7 +74,6 @@ const versionWithoutDefinition: Bug = function* ({ name: component, sharding, de
 const BUGS: [Behaviour, Bug][] = [
   ['takesLargerTemplateClaimForShrink', largerTemplateClaim],
   ['skipsUnmarkedExternalConfig', unrenderedConfig],
-  ['issuerSecretNeedsNamespace', certificateWithoutNamespace],
   ['overwritesEmptyShardingsDefinition', emptyShardingBeforeAnother],
   ['shardVersionForgetsDefinition', versionWithoutDefinition],
 ];

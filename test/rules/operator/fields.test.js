@@ -292,8 +292,6 @@ const templateClaim = (size) =>
   clusterOf({ instances: [{ name: 'big', volumeClaimTemplates: [claim('data', size)] }] });
 const config = (fields, metadata) =>
   clusterOf({ configs: [{ name: 'managed', variables: { a: 'b' }, ...fields }] }, metadata);
-const provided = (namespace) =>
-  clusterOf({ tls: true, issuer: { name: 'UserProvided', secretRef: { name: 's', namespace } } });
 const afterEmpty = (componentDef) =>
   cluster({ shardingSpecs: [sharding(0), sharding(2, { componentDef }, { name: 'next' })] }, old);
 table(t, 'version/known-bug', [
@@ -318,14 +316,6 @@ table(t, 'version/known-bug', [
     old: clusterOf({}, { status: { phase: 'Running' } }),
     ...v10,
   },
-  {
-    title: 'a certificate with no namespace',
-    manifest: provided(),
-    ...on('1.0.1', redis),
-    warn: /set namespace to default/,
-  },
-  { title: 'with one', manifest: provided('default'), ...on('1.0.1', redis) },
-  { title: 'mended in 1.0.2', manifest: provided(), ...v10 },
   {
     title: 'an empty sharding before another',
     manifest: afterEmpty('valkey'),
