@@ -3,13 +3,16 @@
 import type { Cluster, ComponentSpec, InstanceTemplate, Sharding } from '../kubeblocks/api/cluster.js';
 import type { ClusterDefinition, ComponentDefinition, ShardingDefinition } from '../kubeblocks/api/definitions.js';
 import type { Release } from '../kubeblocks/releases/release.js';
-import type { ClaimSpec, ServiceSpec, StorageClass } from '../kubernetes/objects/core-kinds.js';
+import type { ClaimSpec, StorageClass } from '../kubernetes/objects/core-kinds.js';
 import type { FieldPath } from '../kubernetes/objects/field-path.js';
 import type { PodSpec, Resources } from '../kubernetes/objects/pod-spec.js';
+import type { ServiceTemplate } from '../kubernetes/objects/submitted.js';
 import type { Unresolved } from './definitions/unresolved.js';
 import type { ExceededLimit } from './limits/limits.js';
+import type { Supplied } from './objects/supplied.js';
 import type { Conversion, DroppedField } from './operator/api-versions.js';
 import type { Owner } from './operator/owner.js';
+import type { Written } from './pods/variants.js';
 
 /**
  * Stands for the component's name inside a PodGroup's labels and selectors when each shard has its own.
@@ -111,6 +114,7 @@ export interface PodGroup {
   /** The engine container's variables after precedence. */
   env: PlannedVariable[];
   claims: ClaimPlan[];
+  supplied: Supplied;
   /** Why the real pods may be placed otherwise, such as an unknown release. Findings that rest on them only warn. */
   doubt?: string;
   paths: ConstraintPaths & {
@@ -159,6 +163,8 @@ export interface ClaimPlan {
   classPath: FieldPath;
   /** As written. For the class that applies, see below. */
   spec: ClaimSpec;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
   bytes: number;
   /** Who chooses the class: the manifest, the operator's DEFAULT_STORAGE_CLASS, or Kubernetes' default. */
   classSource: 'manifest' | 'operator' | 'kubernetes';
@@ -173,9 +179,13 @@ export interface ClaimPlan {
 export interface ServicePlan {
   /** For shards and per-pod Services, the longest name among them. */
   name: string;
-  /** How many Services this entry stands for. */
+  /** The Services that this entry stands for, and how many they are. */
+  names: string[];
   count: number;
-  spec: ServiceSpec;
+  /** As the operator submits it, without the selectors that it adds. */
+  spec: ServiceTemplate;
+  /** The entry of the Cluster's or the component's `services` that asks for it, if any does. */
+  entry?: Written<{ name: string; annotations?: Record<string, string> }>;
   /** Absent for one of `spec.services`. */
   component?: string;
   path: FieldPath;

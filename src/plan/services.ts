@@ -1,43 +1,84 @@
+// The Services that the operator creates: each component's, by its definition, and the Cluster's own.
+import { likely } from '../kubeblocks/releases/release.js';
 import { at } from '../kubernetes/objects/field-path.js';
+import type { ServiceTemplate } from '../kubernetes/objects/submitted.js';
 import type { ComponentPlan, ServicePlan } from './plan.js';
 import type { Planning } from './planning.js';
 
-function ofComponent({ name: clusterName }: Planning, component: ComponentPlan): ServicePlan[] {
-  const { name, definition, sharding, spec, groups } = component;
-  const workloads = sharding ? Math.max(0, sharding.spec.shards) : 1;
-  if (workloads === 0) return [];
-  const prefix = `${clusterName}-${name}${sharding ? '-xxx' : ''}`;
+/** The operator keeps a load balancer's traffic on the node that it reaches. */
+function asSubmitted(spec: ServiceTemplate): ServiceTemplate {
+  return spec.type === 'LoadBalancer' && !spec.externalTrafficPolicy
+    ? { ...spec, externalTrafficPolicy: 'Local' }
+    : spec;
+}
+
+const hyphened = (part: string | undefined) => (part ? `-${part}` : '');
+
+/** Those of its shards. A shard with no pods has Services too, under a made-up name. */
+function workloadsOf({ name, sharding, groups }: ComponentPlan): string[] {
+  if (!sharding) return [name];
+  const names = [...new Set(groups.flatMap(({ workloads }) => workloads))];
+  while (names.length < sharding.spec.shards) names.push(`${name}-${names.length.toString(36).padStart(3, '0')}`);
+  return names;
+}
+
+function ofComponent({ name: cluster, release }: Planning, component: ComponentPlan): ServicePlan[] {
+  const { name, definition, sharding, spec, groups, path } = component;
+  const workloads = workloadsOf(component);
+  if (workloads.length === 0) return [];
+  const prefix = `${cluster}-${name}${sharding ? '-xxx' : ''}`;
   const common = {
     component: name,
-    path: component.implied || component.shortcut ? ['metadata', 'name'] : at(sharding?.path ?? component.path, 'name'),
+    path: component.implied || component.shortcut ? ['metadata', 'name'] : at(sharding?.path ?? path, 'name'),
   };
-  const services: ServicePlan[] = [];
-  if (!definition?.spec.disableDefaultHeadlessService) {
-    services.push({ ...common, name: `${prefix}-headless`, count: workloads, spec: { clusterIP: 'None' } });
-  }
+  const perWorkload = (ending: string) => ({
+    name: prefix + ending,
+    names: workloads.map((workload) => `${cluster}-${workload}${ending}`),
+  });
+  const byOrdinal = likely(release, 'namesPodServicesByOrdinal');
+  const perPod = (ending: string) => {
+    const names = new Set<string>();
+    let longest = '';
+    for (const { pods } of groups) {
+      for (const { workload, suffix: whole } of pods) {
+        const suffix = byOrdinal ? whole.slice(whole.lastIndexOf('-')) : whole;
+        names.add(`${cluster}-${workload}${ending}${suffix}`);
+        if (suffix.length >= longest.length) longest = suffix;
+      }
+    }
+    return { name: prefix + ending + longest, names: [...names] };
+  };
+
+  const services: Omit<ServicePlan, 'count'>[] = definition?.spec.disableDefaultHeadlessService
+    ? []
+    : [{ ...common, ...perWorkload('-headless'), spec: { clusterIP: 'None' } }];
   for (const declared of definition?.spec.services ?? []) {
-    const chosen = spec.services?.find((each) => each.name === declared.name);
-    if (declared.disableAutoProvision && !chosen) continue;
-    const base = declared.serviceName ? `${prefix}-${declared.serviceName}` : prefix;
-    const serviceSpec = { ...declared.spec, type: chosen?.serviceType ?? declared.spec.type };
-    if (!(chosen?.podService ?? declared.podService)) {
-      services.push({ ...common, name: base, count: workloads, spec: serviceSpec });
-      continue;
-    }
-    for (const { template, replicas, workloads } of groups) {
-      const suffix = template && !spec.flatInstanceOrdinal ? `${template.name}-${replicas - 1}` : replicas - 1;
-      services.push({ ...common, name: `${base}-${suffix}`, count: workloads.length * replicas, spec: serviceSpec });
-    }
+    const index = spec.services?.findLastIndex((each) => each.name === declared.name) ?? -1;
+    const chosen = spec.services?.[index];
+    // The name of the default headless Service is the workload's to use.
+    if ((declared.disableAutoProvision && !chosen) || declared.serviceName === 'headless') continue;
+    services.push({
+      ...common,
+      ...((chosen ?? declared).podService ? perPod : perWorkload)(hyphened(declared.serviceName)),
+      spec: asSubmitted(chosen ? { ...declared.spec, type: chosen.serviceType } : declared.spec),
+      entry: chosen && { value: chosen, path: at(path, 'services', index) },
+    });
   }
-  return services;
+  return services.flatMap((each) => (each.names.length > 0 ? { ...each, count: each.names.length } : []));
+}
+
+export const clusterServiceName = (cluster: string, serviceName: string | undefined) => cluster + hyphened(serviceName);
+
+function ofCluster({ name: cluster, cluster: { spec } }: Planning): Iterable<ServicePlan> {
+  // Of several with one name, the last counts.
+  const byName = new Map<string, ServicePlan>();
+  spec.services?.forEach((value, i) => {
+    const [name, path] = [clusterServiceName(cluster, value.serviceName), ['spec', 'services', i]];
+    byName.set(name, { name, names: [name], count: 1, spec: asSubmitted(value.spec), path, entry: { value, path } });
+  });
+  return byName.values();
 }
 
 export function planServices(planning: Planning, components: ComponentPlan[]): ServicePlan[] {
-  const ofCluster = (planning.cluster.spec.services ?? []).map(({ serviceName, spec }, i) => ({
-    name: serviceName ? `${planning.name}-${serviceName}` : planning.name,
-    count: 1,
-    spec,
-    path: ['spec', 'services', i],
-  }));
-  return [...components.flatMap((component) => ofComponent(planning, component)), ...ofCluster];
+  return [...components.flatMap((component) => ofComponent(planning, component)), ...ofCluster(planning)];
 }

@@ -70,6 +70,12 @@ export const BEHAVIOURS = {
   labelsPodsLikeTheDefinition: { from: '0.9' },
   labelsPodsWithVersion: { from: '1.0' },
 
+  // The objects that it submits.
+  namesPodServicesByOrdinal: { until: '1.0' },
+  runsActionsAsJobs: { from: '0.9', until: '1.0' },
+  hasNetworkField: { from: '1.1' },
+  passesWholeClaimSpec: { from: '1.1' },
+
   // Scheduling.
   readsLegacySchedulingFields: { until: '1.0' },
   readsClusterTenancy: { until: '0.9' },

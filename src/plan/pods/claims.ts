@@ -31,6 +31,8 @@ export function planClaims({ state, settings }: Planning, comp: ResolvedComponen
       sizePath: comp.shortcut ? ['spec', 'storage', 'size'] : at(path, 'spec', 'resources', 'requests', 'storage'),
       classPath: comp.shortcut ? ['spec', 'storage'] : at(path, 'spec', 'storageClassName'),
       spec,
+      labels: template.labels,
+      annotations: template.annotations,
       bytes: unitsOf(spec.resources?.requests?.storage),
       classSource: spec.storageClassName ? 'manifest' : settings.defaultStorageClass ? 'operator' : 'kubernetes',
       className,

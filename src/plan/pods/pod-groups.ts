@@ -1,6 +1,7 @@
 import { MULTI_CLUSTER_ANNOTATION } from '../../kubeblocks/api/labels.js';
 import { quoted } from '../../util/phrases.js';
 import { ownRuns } from '../definitions/templates.js';
+import { suppliedTo } from '../objects/supplied.js';
 import type { PlannedPod, PodGroup } from '../plan.js';
 import type { Planning, ResolvedComponent } from '../planning.js';
 import { planClaims } from './claims.js';
@@ -64,6 +65,7 @@ function planGroup(planning: Planning, comp: ResolvedComponent, variant: Variant
     resources,
     env: engineEnv(planning, comp, variant),
     claims: planClaims(planning, comp, variant),
+    supplied: suppliedTo(variant),
     doubt: doubtAbout(planning, comp, variant, releaseSpecific),
     paths: {
       ...paths,

@@ -35,6 +35,7 @@ const SHARD_OVERRIDES = [
   'volumeClaimTemplates',
   'instances',
   'labels',
+  'annotations',
   'env',
   'ordinals',
   'flatInstanceOrdinal',

@@ -1,44 +1,37 @@
-import { at, formatPath } from '../../kubernetes/objects/field-path.js';
-import type { ClaimPlan } from '../../plan/plan.js';
-import { choicesNear } from '../../util/nearest.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import { subdomain } from '../../kubernetes/objects/validation/checks.js';
+import { invalidClaimSpec } from '../../kubernetes/objects/validation/claim.js';
 import { quoted } from '../../util/phrases.js';
-import type { Finding, Rule } from '../rule.js';
+import type { Rule } from '../rule.js';
+import { claimsOnce, refusal } from './refusals.js';
 
-const ACCESS_MODES = ['ReadWriteOnce', 'ReadWriteOncePod', 'ReadWriteMany', 'ReadOnlyMany'];
-const REFUSED = 'so Kubernetes would refuse its claims';
-
-function* faultsOf({ name, spec, bytes, path, sizePath }: ClaimPlan): Iterable<Finding> {
-  const title = `The claim template ${quoted(name)}`;
-  const size = spec.resources?.requests?.storage;
-  if (bytes <= 0) {
-    const message = `${title} ${size === undefined ? 'requests no size' : `requests a size of ${size}`}, ${REFUSED}.`;
-    yield {
-      subject: `${name} size`,
-      path: sizePath,
-      message,
-      fix: 'set spec.resources.requests.storage, for example to 20Gi.',
-    };
-  }
-  const wrong = spec.accessModes?.find((mode) => !ACCESS_MODES.includes(mode));
-  const place = { subject: `${name} access`, path: at(path, 'spec', 'accessModes') };
-  if (!spec.accessModes?.length) {
-    yield { ...place, message: `${title} has no access mode, ${REFUSED}.`, fix: 'add "accessModes: [ReadWriteOnce]".' };
-  } else if (wrong !== undefined) {
-    yield {
-      ...place,
-      message: `${title} has the unknown access mode ${quoted(wrong)}, ${REFUSED}.`,
-      fix: `use ${choicesNear(wrong, ACCESS_MODES)}.`,
-    };
-  }
-}
+/** Those that the CRD drops before 1.1. */
+const NEWER_FIELDS = ['selector', 'persistentVolumeClaimName'];
 
 export const claimFields: Rule = {
   id: 'manifest/claim-fields',
   action: 'deny',
-  *check({ plan }) {
-    for (const { name: component, groups } of plan.components) {
-      const claims = new Map(groups.flatMap((group) => group.claims).map((claim) => [formatPath(claim.path), claim]));
-      for (const claim of claims.values()) for (const fault of faultsOf(claim)) yield { component, ...fault };
+  *check({ plan, state }) {
+    for (const { component, claim } of claimsOnce(plan)) {
+      const { name, spec, path, sizePath, namePrefix } = claim;
+      const faults = invalidClaimSpec(spec, at(path, 'spec'), `The claim template ${quoted(name)}`);
+      const prefixAt = at(path, 'persistentVolumeClaimName');
+      const prefix = subdomain(namePrefix && `${namePrefix}-0`, 'name for a claim', prefixAt);
+      for (const fault of prefix ? [prefix, ...faults] : faults) {
+        const field = String(fault.path[path.length + 1] ?? fault.path.at(-1));
+        // No such class can exist, which the storage policy says with the classes that do.
+        if (field === 'storageClassName' && state.knows('StorageClass')) continue;
+        yield {
+          ...refusal(
+            fault,
+            fault.cause.startsWith('The claim') ? 'its claims' : `the claims ${quoted(name)}`,
+            component,
+          ),
+          subject: `${name} ${field}`,
+          path: field === 'resources' ? sizePath : fault.path,
+          restsOn: NEWER_FIELDS.includes(field) ? 'passesWholeClaimSpec' : undefined,
+        };
+      }
     }
   },
 };

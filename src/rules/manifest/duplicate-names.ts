@@ -57,6 +57,23 @@ function* claimsNamedLikeVolumes({ name: component, spec, definition, groups }: 
   }
 }
 
+function* repeatedVolumes({ name: component, spec, path, definition }: ComponentPlan): Iterable<Finding> {
+  if (!spec.volumes) return;
+  const { runtime, configs = [], scripts = [] } = definition?.spec ?? {};
+  const supplied = new Set([
+    ...(runtime?.volumes ?? []).map(({ name }) => name),
+    ...[...configs, ...scripts].map(({ volumeName }) => volumeName),
+  ]);
+  for (const [{ name }, i] of repeats(spec.volumes))
+    yield { ...twice('volume', name, at(path, 'volumes', i, 'name'), component), restsOn };
+  for (const [i, { name }] of spec.volumes.entries()) {
+    if (!supplied.has(name)) continue;
+    const message = `The definition ${definition?.metadata.name} already supplies a volume named ${quoted(name)}, and the operator stops at that.`;
+    const fix = 'remove this volume, or rename it.';
+    yield { component, subject: `supplied ${name}`, path: at(path, 'volumes', i, 'name'), message, fix, restsOn };
+  }
+}
+
 function* inShardTemplates({ name: component, sharding }: ComponentPlan): Iterable<Finding> {
   if (!sharding?.spec.shardTemplates) return;
   const { shardTemplates } = sharding.spec;
@@ -102,6 +119,7 @@ export const duplicateNames: Rule = {
     }
     for (const component of plan.components) {
       yield* claimsNamedLikeVolumes(component);
+      yield* repeatedVolumes(component);
       yield* inShardTemplates(component);
     }
   },

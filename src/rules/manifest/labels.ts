@@ -1,30 +1,74 @@
-import { writtenParts } from '../../analysis/written-parts.js';
-import { at } from '../../kubernetes/objects/field-path.js';
-import { isLabelKey, isLabelValue, LABEL_KEY_FIX, LABEL_SYNTAX } from '../../kubernetes/objects/label-syntax.js';
+// Labels and annotations, wherever the operator copies them to.
+import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
+import { isLabelKey } from '../../kubernetes/objects/label-syntax.js';
+import { invalidAnnotations, invalidLabels } from '../../kubernetes/objects/validation/metadata.js';
+import type { Plan } from '../../plan/plan.js';
 import { quoted } from '../../util/phrases.js';
-import type { Rule } from '../rule.js';
+import { distinct } from '../keys.js';
+import type { Finding, Rule, RuleContext } from '../rule.js';
+import { claimsOnce, refusal, seesWholeClusters, suppliedOnce } from './refusals.js';
 
-export const labels: Rule = {
-  id: 'manifest/labels',
-  action: 'deny',
-  *check({ plan }) {
-    for (const { component, part, path } of writtenParts(plan)) {
-      for (const [key, value] of Object.entries(part.labels ?? {})) {
-        const place = { component, subject: key, path: at(at(path, 'labels'), key) };
-        if (!isLabelKey(key)) {
-          yield {
-            ...place,
-            message: `${quoted(key)} is not a valid label key, so the pods would be refused.`,
-            fix: LABEL_KEY_FIX,
-          };
-        } else if (!isLabelValue(value)) {
-          yield {
-            ...place,
-            message: `${quoted(value)} is not a valid label value, so the pods would be refused.`,
-            fix: `use ${LABEL_SYNTAX}, or make it an annotation.`,
-          };
-        }
-      }
+type Field = 'labels' | 'annotations';
+
+interface Copied {
+  component?: string;
+  value: Record<string, string> | undefined;
+  path: FieldPath;
+  /** What gets them. */
+  to: string;
+}
+
+function* ofComponents({ components }: Plan, field: Field): Iterable<Copied> {
+  for (const component of components) {
+    const { name, spec, path, groups } = component;
+    if (groups.length === 0) yield { component: name, value: spec[field], path: at(path, field), to: 'its Services' };
+    const entries = groups.map((group) => ({ component, group }));
+    for (const { part } of suppliedOnce(entries, field)) yield { component: name, ...part, to: 'the pods' };
+  }
+}
+
+function* ofClaims(plan: Plan, field: Field): Iterable<Copied> {
+  for (const { component, claim } of claimsOnce(plan)) {
+    const value = claim[field];
+    if (value) yield { component, value, path: at(claim.path, field), to: `the claims ${quoted(claim.name)}` };
+  }
+}
+
+function* ofServices({ services }: Plan): Iterable<Copied> {
+  for (const { component, entry, name } of services) {
+    const value = entry?.value.annotations;
+    if (value) yield { component, value, path: at(entry.path, 'annotations'), to: `the Service ${quoted(name)}` };
+  }
+}
+
+function* labelFaults(context: RuleContext): Iterable<Finding> {
+  const { plan } = context;
+  const onClaims = [...ofClaims(plan, 'labels')];
+  const all = [...ofComponents(plan, 'labels'), ...(onClaims.length > 0 && seesWholeClusters(context) ? onClaims : [])];
+  for (const { component, value, path, to } of all) {
+    for (const fault of invalidLabels(value, path)) {
+      const key = String(fault.path.at(-1));
+      const fix = isLabelKey(key) ? fault.fix.replace(/\.$/, ', or make it an annotation.') : fault.fix;
+      // The operator fills in no placeholder here.
+      yield { ...refusal(fault, to, component), subject: `${to} ${key}`, fix, doubt: false };
     }
+  }
+}
+
+export const labels: Rule = { id: 'manifest/labels', action: 'deny', check: (context) => [...labelFaults(context)] };
+
+export const annotations: Rule = {
+  id: 'manifest/annotations',
+  action: 'deny',
+  check(context) {
+    const { plan } = context;
+    const findings = [
+      ...ofComponents(plan, 'annotations'),
+      ...ofClaims(plan, 'annotations'),
+      ...ofServices(plan),
+    ].flatMap(({ component, value, path, to }) =>
+      invalidAnnotations(value, path).map((fault) => ({ ...refusal(fault, to, component), doubt: false })),
+    );
+    return findings.length > 0 && seesWholeClusters(context) ? distinct(findings) : [];
   },
 };

@@ -20,6 +20,7 @@ const tidied = (name: string) =>
   name
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, '-')
+    .slice(0, LONGEST)
     .replace(/^-|-$/g, '');
 
 /** The names that the manifest gives, each of which ends up inside a DNS label. */
@@ -44,6 +45,10 @@ function* givenNames({ name, written, components, cluster }: Plan): Iterable<Nam
   }
 }
 
+// The other names are held to a length through the names that they become part of.
+const isWellFormed = ({ what, name }: Named) =>
+  DNS_LABEL.test(name) && (what !== 'claim template' || name.length <= LONGEST);
+
 function malformed({ what, name, path, component }: Named): Finding {
   const used = what === 'claim template' ? 'the name of a pod volume' : 'the names of Services and pods';
   if (!name)
@@ -58,7 +63,7 @@ function malformed({ what, name, path, component }: Named): Finding {
     component,
     subject: `${what} ${name}`,
     path,
-    message: `The ${what} name ${quoted(name)} becomes part of ${used}, which may hold only lower-case letters, digits and inner hyphens.`,
+    message: `The ${what} name ${quoted(name)} becomes part of ${used}, which may hold only ${name.length > LONGEST ? `${LONGEST} ` : ''}lower-case letters, digits and inner hyphens.`,
     fix: tidied(name) ? `name it ${quoted(tidied(name))}.` : 'choose such a name.',
   };
 }
@@ -130,7 +135,7 @@ export const names: Rule = {
   *check({ plan }) {
     const seen = new Set<string>();
     for (const each of givenNames(plan)) {
-      if (DNS_LABEL.test(each.name) || seen.has(formatPath(each.path))) continue;
+      if (isWellFormed(each) || seen.has(formatPath(each.path))) continue;
       seen.add(formatPath(each.path));
       yield malformed(each);
     }

@@ -1,4 +1,5 @@
 import { formatPath } from '../../kubernetes/objects/field-path.js';
+import { isLabelKey, LABEL_KEY_FIX } from '../../kubernetes/objects/label-syntax.js';
 import { millisOf, unitsOf } from '../../kubernetes/objects/quantity.js';
 import type { PodGroup } from '../../plan/plan.js';
 import { resourcePath } from '../../plan/pods/workloads.js';
@@ -37,6 +38,17 @@ function faultOf(group: PodGroup, name: string): Omit<Finding, 'subject'> | unde
       message: `${title} asks for a negative amount of ${name}, ${refused}.`,
       fix: 'remove the minus sign.',
     };
+  }
+  if (!isLabelKey(name)) {
+    return {
+      path,
+      message: `${title} asks for ${quoted(name)}, which is not a valid resource name, ${refused}.`,
+      fix: LABEL_KEY_FIX,
+    };
+  }
+  const isExtended = name.includes('/') && !name.includes('kubernetes.io/');
+  if (isExtended && [request, limit].some((amount) => millisOf(amount) % 1000 !== 0)) {
+    return { path, message: `${title} asks for a fraction of ${name}, ${refused}.`, fix: 'ask for a whole number.' };
   }
   if (request === undefined) return undefined;
   if (

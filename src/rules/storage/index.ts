@@ -4,6 +4,7 @@ import { classExists } from './class-exists.js';
 import { driverAbsent } from './driver-absent.js';
 import { emptyDir } from './empty-dir.js';
 import { expansion } from './expansion.js';
+import { fixedFields } from './fixed-fields.js';
 import { immediateBinding } from './immediate-binding.js';
 import { leftoverClaims } from './leftover-claims.js';
 import { nfs } from './nfs.js';
@@ -17,6 +18,7 @@ export const storageRules: Rule[] = [
   shrink,
   expansion,
   classChange,
+  fixedFields,
   driverAbsent,
   stuckClaims,
   immediateBinding,

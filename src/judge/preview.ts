@@ -1,0 +1,98 @@
+// What a review's object would create or change, whatever the rules would say of it.
+import { admitterOf } from '../analysis/admitted-pods.js';
+import { planChanges, type Change } from '../analysis/plan-changes.js';
+import { planView, type PlanView } from '../analysis/plan-view.js';
+import type { Config } from '../config/config.js';
+import type { Cluster } from '../kubeblocks/api/cluster.js';
+import { formatPath, type FieldPath } from '../kubernetes/objects/field-path.js';
+import { isRecord } from '../kubernetes/objects/shape.js';
+import { plannedObjects, type PlannedObject } from '../plan/objects/objects.js';
+import type { ComponentPlan, Plan } from '../plan/plan.js';
+import { planCluster } from '../plan/planner.js';
+import type { JudgedKind } from '../rules/rule.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import { listed, quoted } from '../util/phrases.js';
+import { opsSubject } from './ops-subject.js';
+import { clusterSubject, type Subject } from './subject.js';
+import type { Review } from './verdict.js';
+
+export interface Preview {
+  kind: JudgedKind;
+  namespace: string;
+  name: string;
+  /** The Cluster's name. */
+  cluster: string;
+  plan: PlanView;
+  /** These two are set for an edit or a request. */
+  oldPlan?: PlanView;
+  changes?: Change[];
+  /** What the plan lacks or assumes, in sentences. */
+  notes: string[];
+  objects: () => PlannedObject[];
+}
+
+/** Why there is no plan. */
+export interface Unplanned {
+  path: FieldPath;
+  reason: string;
+}
+
+function* notesOnComponent({ name, definition, groups }: ComponentPlan): Iterable<string> {
+  const sizes = new Set(groups.map(({ resources }) => JSON.stringify([resources?.requests, resources?.limits])));
+  if (sizes.size > 1) yield `The pods of ${quoted(name)} differ in size. The table shows the largest.`;
+  const doubt = groups.find((group) => group.doubt)?.doubt;
+  if (doubt && definition) yield `The plan of ${quoted(name)} may be off: ${doubt}.`;
+}
+
+function* notesOn(plan: Plan, { request, passedOver }: Subject): Iterable<string> {
+  if (request && passedOver) yield `The Cluster is shown as it stands: ${passedOver}.`;
+  if (request?.strays.length) yield 'Part of the request names something that the Cluster lacks, and is left out.';
+  if (!plan.release.installed)
+    yield `No operator was seen, so KubeBlocks ${plan.release.numbers.join('.')} is assumed.`;
+  const bare = plan.components.filter(({ definition }) => !definition).map(({ name }) => quoted(name));
+  if (bare.length > 0) {
+    const advice = plan.unresolved.some(({ cause }) => cause !== 'unknown')
+      ? 'kbguard check says why'
+      : 'pass --state or --live';
+    yield `No definition was found for ${listed(bare)}, so sidecars and most Services are missing: ${advice}.`;
+  }
+  const lost = plan.conversion === 'unknown' ? [] : plan.dropped.map(({ path }) => formatPath(path));
+  if (lost.length > 0) yield `The operator will not see ${listed(lost, 'and', 3)}.`;
+  for (const component of plan.components) yield* notesOnComponent(component);
+}
+
+export function preview(review: Review, state: ClusterState, config: Config): Preview | Unplanned {
+  const isRequest = isRecord(review.object) && review.object.kind === 'OpsRequest';
+  const subject = isRequest ? opsSubject(review, state) : clusterSubject(review);
+  const { kind, namespace, cluster, request } = subject;
+  const [problem] = subject.problems;
+  if (problem) return { path: problem.path, reason: `${formatPath(problem.path)}: ${problem.message}` };
+  if (!cluster) {
+    const reason = `the state holds no Cluster ${namespace}/${request?.clusterName}. Pass --state or --live.`;
+    return { path: ['spec', 'clusterName'], reason };
+  }
+  const stored = subject.stored ?? request?.cluster;
+  const options = { exists: Boolean(stored), kubeblocksVersion: review.kubeblocksVersion };
+  const planOf = (each: Cluster) => planCluster(each, state, config, options);
+  const plan = planOf(cluster);
+  const previous = stored && planOf(stored);
+  const exceeded = plan.exceededLimit ?? previous?.exceededLimit;
+  if (exceeded) {
+    const reason = `it has ${exceeded.count} ${exceeded.what}, and kbguard plans at most ${exceeded.limit}.`;
+    return { path: exceeded.path, reason };
+  }
+  return {
+    kind,
+    namespace,
+    name: request?.ops.metadata.name || plan.name,
+    cluster: plan.name,
+    plan: planView(plan, state),
+    oldPlan: previous && planView(previous, state),
+    changes: previous && planChanges(previous, plan, state),
+    notes: [...notesOn(plan, subject)],
+    objects() {
+      const admit = admitterOf(plan, state);
+      return plannedObjects(plan, (group) => admit(group).pod);
+    },
+  };
+}

@@ -1,0 +1,34 @@
+// What the manifest puts into a group's pods as it is, apart from their scheduling and size.
+import type { ComponentSpec } from '../../kubeblocks/api/cluster.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import type { EnvEntry, MountEntry, VolumeEntry } from '../../kubernetes/objects/submitted.js';
+import type { Variant, Written } from '../pods/variants.js';
+
+/** Each list has the component's part, then the instance template's. Groups share the parts, which are not copied. */
+export interface Supplied {
+  labels: Written<Record<string, string>>[];
+  annotations: Written<Record<string, string>>[];
+  env: Written<EnvEntry[]>[];
+  volumes: Written<VolumeEntry[]>[];
+  /** For the engine's container. */
+  volumeMounts: Written<MountEntry[]>[];
+  network: Written<NonNullable<ComponentSpec['network']>>[];
+}
+
+export function suppliedTo({ shards, template }: Variant): Supplied {
+  const partsOf = <T>(field: keyof ComponentSpec, shared: T | undefined, own?: T): Written<T>[] => {
+    const parts = shared ? [{ value: shared, path: shards.pathOf(field) }] : [];
+    return own && template ? [...parts, { value: own, path: at(template.path, field) }] : parts;
+  };
+  const { spec } = shards;
+  const own = template?.value;
+  return {
+    labels: partsOf('labels', spec.labels, own?.labels),
+    annotations: partsOf('annotations', spec.annotations, own?.annotations),
+    env: partsOf('env', spec.env, own?.env),
+    volumes: partsOf('volumes', spec.volumes, own?.volumes),
+    volumeMounts:
+      template && own?.volumeMounts ? [{ value: own.volumeMounts, path: at(template.path, 'volumeMounts') }] : [],
+    network: partsOf('network', spec.network),
+  };
+}

@@ -1,0 +1,48 @@
+// A plan for a pull request's comment or a job's summary, in GitHub's and GitLab's Markdown.
+import { printable } from '../../util/printable.js';
+import { placeOf } from '../report.js';
+import {
+  changeLine,
+  effectOf,
+  HEADINGS,
+  NO_CHANGES,
+  rowsOf,
+  servicesOf,
+  totalsOf,
+  type PlanResult,
+} from './wording.js';
+
+// The signs that a diff block colours.
+const MARKS = { add: '+', remove: '-', change: '!' };
+
+/** A manifest's text makes no markup and no link, and mentions nobody: a zero-width space breaks the last two. */
+const plain = (text: string) =>
+  printable(text)
+    .replace(/[\\`*_[\]<>|~&$#!]/g, '\\$&')
+    .replace(/[@#]|:(?=\S)|www(?=\.)/gi, '$&&#8203;');
+
+const row = (cells: string[]) => `| ${cells.join(' | ')} |`;
+
+function blocksOf(result: PlanResult): string[] {
+  const { file, kind, namespace, name, plan, changes, notes } = result;
+  // Every line starts with a sign, so none can close the fence.
+  const changed = changes?.map((change) => `${MARKS[change.action]} ${printable(changeLine(change))}`);
+  const table = [
+    HEADINGS,
+    ['---', '---', '---', '--:', '--:', '--:', '---'],
+    ...rowsOf(plan).map((cells) => cells.map(plain)),
+  ];
+  return [
+    `### ${plain(`${kind} ${namespace}/${name}`)}`,
+    plain(`From ${placeOf(file)}. It ${effectOf(result)}.`),
+    ...(changed ? [changed.length > 0 ? ['```diff', ...changed, '```'].join('\n') : NO_CHANGES] : []),
+    table.map(row).join('\n'),
+    `**Services:** ${plain(servicesOf(plan))}`,
+    `**Total:** ${totalsOf(result)}`,
+    ...notes.map((note) => `> ${plain(note)}`),
+  ];
+}
+
+export function planAsMarkdown(results: PlanResult[]): string {
+  return results.flatMap(blocksOf).join('\n\n');
+}
