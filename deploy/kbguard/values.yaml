@@ -49,7 +49,7 @@ resources:
     memory: 512Mi
 logLevel: info
 
-# Managed control planes can reach 10250. With hostNetwork the kubelet has that port, so choose another.
+# Managed control planes can reach 10250. With hostNetwork and on Fargate the kubelet has it, so choose another.
 port: 10250
 hostNetwork: false
 priorityClassName: ''

@@ -40,6 +40,13 @@ home=$(kubectl get validatingwebhookconfigurations -o jsonpath="$ours") || fail 
 [ -n "$home" ] || fail 'the webhook clusters.kbguard.io is not registered in this cluster.'
 home=${home%% *}
 
+# A Fargate pod shares its address with its kubelet, which would get the API server's calls.
+places='{range .items[*]}{.spec.nodeName} {.spec.containers[0].ports[0].containerPort}{"\n"}{end}'
+if kubectl get pods --namespace "$home" --selector app.kubernetes.io/name=kbguard -o jsonpath="$places" 2>/dev/null |
+  grep -q '^fargate-.* 10250$'; then
+  fail "kbguard runs on Fargate, where port 10250 belongs to the kubelet. Set the chart's port to another, such as 9443."
+fi
+
 stored='{.spec.versions[?(@.storage==true)].name}'
 version=$(kubectl get crd clusters.apps.kubeblocks.io --ignore-not-found -o jsonpath="$stored")
 case $version in
@@ -106,6 +113,7 @@ elif [ "$mode" = audit ] && logged; then
 fi
 fail "the bad Cluster was admitted, with no sign that kbguard saw it. Check that:
   - its pods are ready: kubectl get pods --namespace $home
+  - their log does not say that the API server does not trust the certificate
   - a firewall or NetworkPolicy does not keep the API server from their port
   - namespace $namespace is within webhook.namespaces, and has no label kbguard.io/enforce=off or exception
   - if kbguard is in audit mode, you passed --mode audit and its logLevel is info"

@@ -296,9 +296,9 @@ spec:
             - --config=/etc/kbguard/config/config.yaml
             - --log-level=info
             - --shutdown-delay=10
+            - --webhook-configuration=kbguard
             - --tls-secret=kbguard/kbguard-tls
             - --service=kbguard
-            - --webhook-configuration=kbguard
           ports:
             - name: webhook
               containerPort: 10250
@@ -345,6 +345,9 @@ metadata:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
     app.kubernetes.io/version: "0.1.0"
+  annotations:
+    # AKS would otherwise take over namespaceSelector, and the next server-side apply would fail on a conflict.
+    admissions.enforcer/disabled: 'true'
 webhooks:
   - name: clusters.kbguard.io
     admissionReviewVersions: [v1]

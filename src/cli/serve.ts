@@ -53,7 +53,7 @@ function secretName(text: string): Flags['tlsSecret'] {
 }
 
 function certificateChoice({ tlsCert, tlsKey, tlsSecret, service, webhookConfiguration }: Flags): CertificateChoice {
-  if (tlsCert && tlsKey) return { certPath: tlsCert, keyPath: tlsKey };
+  if (tlsCert && tlsKey) return { certPath: tlsCert, keyPath: tlsKey, webhookConfiguration };
   if (tlsSecret && service && webhookConfiguration) return { ...tlsSecret, service, webhookConfiguration };
   if (tlsCert ?? tlsKey) throw new InputError('--tls-cert and --tls-key are needed together');
   if (tlsSecret ?? service ?? webhookConfiguration) {
@@ -109,7 +109,12 @@ export function serveCommand(): Command {
       managed('--tls-secret <namespace/name>', 'make a certificate, and keep it in this Secret').argParser(secretName),
     )
     .addOption(managed('--service <name>', "with --tls-secret: the webhook's Service, in the Secret's namespace"))
-    .addOption(managed('--webhook-configuration <name>', 'with --tls-secret: whose caBundle to keep right'))
+    .addOption(
+      new Option(
+        '--webhook-configuration <name>',
+        'whose caBundle to check, and with --tls-secret to keep right',
+      ).conflicts('state'),
+    )
     .option('--config <file>', 'a configuration to lay over the defaults, reloaded when it changes')
     .addOption(
       new Option('--state <path>', 'judge against a file or folder, and contact no cluster (repeatable)')

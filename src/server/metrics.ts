@@ -91,7 +91,17 @@ export class Metrics {
     });
   }
 
-  observeCertificate(expiresAt: () => Date): void {
+  observeCertificate(expiresAt: () => Date, isTrusted: () => boolean | undefined): void {
+    new Gauge({
+      name: 'kbguard_certificate_trusted',
+      help: '1 if the API server would accept the serving certificate, else 0. Absent while that is not known.',
+      registers: [this.registry],
+      collect() {
+        const trusted = isTrusted();
+        if (trusted === undefined) this.remove();
+        else this.set(Number(trusted));
+      },
+    });
     new Gauge({
       name: 'kbguard_certificate_expiry_timestamp_seconds',
       help: 'When the serving certificate expires.',

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { collectDefaultMetrics } from 'prom-client';
 import { buildApp, buildMetricsApp, type AppOptions } from './app.js';
+import { followTrust } from './certificates/trust.js';
 import type { ConfigFile } from './config-file.js';
 import { keepCurrent } from './keep-current.js';
 import { listen, type Listener } from './listener.js';
@@ -52,7 +53,8 @@ export async function startServer(options: ServerOptions): Promise<Server> {
 
     const certificate = await sources.openCertificate();
     cleanUps.push(() => certificate.stop());
-    parts.metrics.observeCertificate(() => certificate.expiresAt());
+    const trust = { served: () => certificate.current().cert, expectation: sources.readExpectation, logger };
+    parts.metrics.observeCertificate(() => certificate.expiresAt(), followTrust(trust, stopped.signal));
 
     const stateSource = await sources.openState(configFile.initial);
     cleanUps.push(() => stateSource.stop());

@@ -1,6 +1,7 @@
 // Where the server's state and certificate come from. What only one choice needs is loaded only for that choice.
 import type { Logger } from 'pino';
 import type { CertificateSource } from './certificates/certificate-source.js';
+import type { Expectation } from './certificates/trust.js';
 import type { Config } from '../config/config.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import type { Connection } from '../kubernetes/client/connection.js';
@@ -17,10 +18,12 @@ export interface StateSource {
 export interface Sources {
   openState(config: Config): Promise<StateSource>;
   openCertificate(): Promise<CertificateSource>;
+  /** What the API server expects of the certificate. Unknown unless the webhook's configuration is named and exists. */
+  readExpectation: () => Promise<Expectation | undefined>;
 }
 
 export type CertificateChoice =
-  | { certPath: string; keyPath: string }
+  | { certPath: string; keyPath: string; webhookConfiguration?: string }
   | { namespace: string; secret: string; service: string; webhookConfiguration: string };
 
 export interface SourceOptions {
@@ -50,6 +53,11 @@ export function sourcesOf({ state, kubeconfig, context, certificate }: SourceOpt
       }
       const { watchState } = await import('../state/live/watch-state.js');
       return watchState(await connected(), { operatorNamespaces: config.operator.namespaces, logger });
+    },
+    async readExpectation() {
+      if (certificate.webhookConfiguration === undefined) return undefined;
+      const { readExpectation } = await import('./certificates/cluster-objects.js');
+      return readExpectation(await connected(), certificate.webhookConfiguration);
     },
     async openCertificate() {
       if ('certPath' in certificate) {

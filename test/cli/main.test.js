@@ -1,8 +1,11 @@
+import { closeSync, openSync } from 'node:fs';
 import t from 'tap';
 import { version } from '#src/util/package-files.js';
 import { explanation } from '#src/reports/explanation.js';
 import { RULES } from '#src/rules/index.js';
 import { kbguard } from '../support/cli.js';
+import { start } from '../support/processes.js';
+import { KBGUARD } from '../support/programs.js';
 
 t.test('--version', async (t) => {
   t.same(await kbguard(['--version']), { status: 0, stdout: `${version()}\n`, stderr: '' });
@@ -17,6 +20,19 @@ t.test('every command has help with examples', async (t) => {
 t.test('a missing or wrong command is bad usage', async (t) => {
   t.match(await kbguard([]), { status: 2, stdout: /^$/, stderr: /^Usage: kbguard/ });
   t.match(await kbguard(['chek']), { status: 2, stderr: /Did you mean check/ });
+});
+
+t.test('bad usage is status 2 even if standard error cannot be written', async (t) => {
+  const readOnly = openSync(KBGUARD, 'r');
+  t.teardown(() => closeSync(readOnly));
+  for (const [args, stderr] of [
+    [['chek'], readOnly],
+    [['check', 'absent.yaml'], 'pipe'],
+  ]) {
+    const { child, ended } = start(process.execPath, [KBGUARD, ...args], { stdio: ['ignore', 'ignore', stderr] });
+    child.stderr?.destroy();
+    t.same(await ended, [2, null]);
+  }
 });
 
 t.test('explain lists the rules, or those of a policy', async (t) => {

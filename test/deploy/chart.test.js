@@ -126,6 +126,7 @@ t.test('with a certificate from elsewhere, kbguard may write nothing', options, 
   t.ok(issuerOf(authority).spec.selfSigned);
   t.equal(issued.pod.volumes.at(-1).secret.secretName, serving.spec.secretName);
   t.same(issued.one('ValidatingWebhookConfiguration').metadata.annotations, {
+    'admissions.enforcer/disabled': 'true',
     'cert-manager.io/inject-ca-from': `guard/${serving.metadata.name}`,
   });
 
@@ -135,7 +136,7 @@ t.test('with a certificate from elsewhere, kbguard may write nothing', options, 
 
   for (const { all, one } of [own, issued]) {
     t.same(['Secret', 'Role'].flatMap(all), []);
-    t.same([...new Set(one('ClusterRole').rules.flatMap(({ verbs }) => verbs))], ['list', 'watch']);
+    t.same([...new Set(one('ClusterRole').rules.flatMap(({ verbs }) => verbs))], ['list', 'watch', 'get']);
   }
 });
 
@@ -169,6 +170,8 @@ for (const [values, complaint] of [
   ['replicaCount: 3', /replicaCount/],
   ['certificate: {source: secret, secretName: mine}', /caBundle/],
   ['hostNetwork: true', /belongs to the kubelet/],
+  ['podLabels: {eks.amazonaws.com/fargate-profile: system}', /on Fargate/],
+  ['nodeSelector: {eks.amazonaws.com/compute-type: fargate}', /on Fargate/],
   ['port: 8080', /must differ/],
 ]) {
   t.test(`refuses ${values}`, options, async (t) => t.match(await template(values), { status: 1, stderr: complaint }));

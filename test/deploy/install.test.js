@@ -10,6 +10,11 @@ import { needing, ROOT } from '../support/programs.js';
 import { badCluster, CORE, DEPLOYMENT, namespace, PROGRAMS, startCluster } from './installation.js';
 import { FAIL, install, outage, restoreSecret, uninstall, upgradeToFail } from './lifecycle.js';
 
+async function addPod(cluster, name, nodeName) {
+  const { metadata, spec } = (await cluster.get(DEPLOYMENT)).spec.template;
+  await cluster.call('POST', `${CORE}/pods`, { metadata: { ...metadata, name }, spec: { ...spec, nodeName } });
+}
+
 /** Lets `kubectl logs` read a pod's output, from a stand-in for its node's kubelet. */
 async function serveLogs(t, cluster, pod) {
   const kubelet = createServer(await makeCertificates({ hosts: ['127.0.0.1'] }), (_, reply) => {
@@ -22,11 +27,7 @@ async function serveLogs(t, cluster, pod) {
     daemonEndpoints: { kubeletEndpoint: { Port: kubelet.address().port } },
   };
   await cluster.call('POST', '/api/v1/nodes', { ...node('system'), status });
-  const { metadata, spec } = (await cluster.get(DEPLOYMENT)).spec.template;
-  await cluster.call('POST', `${CORE}/pods`, {
-    metadata: { ...metadata, name: 'kbguard-0' },
-    spec: { ...spec, nodeName: 'system' },
-  });
+  await addPod(cluster, 'kbguard-0', 'system');
 }
 
 t.test('the chart', await needing(PROGRAMS), async (t) => {
@@ -61,6 +62,12 @@ t.test('the chart', await needing(PROGRAMS), async (t) => {
     await upgrade({});
   });
 
+  await t.test("on Fargate, verify.sh names the kubelet's port", async (t) => {
+    await addPod(cluster, 'on-fargate', 'fargate-ip-10-0-0-1');
+    t.match(await cluster.verify(denyNotes), { status: 1, stderr: /runs on Fargate, where port 10250/ });
+    await cluster.call('DELETE', `${CORE}/pods/on-fargate?gracePeriodSeconds=0`);
+  });
+
   await t.test('a deleted Secret is made again', (t) => restoreSecret(t, cluster));
   await t.test('helm upgrade', (t) => upgradeToFail(t, cluster));
   const podMetrics = await pod.metrics();
@@ -82,7 +89,7 @@ t.test('the chart', await needing(PROGRAMS), async (t) => {
     const alerts = await cluster.helm('template', { metrics: { alerts: { enabled: true } } });
     const exposed = podMetrics + (await cluster.get('/metrics'));
     const names = new Set(alerts.match(/\b(kbguard|apiserver)_\w+/g));
-    t.equal(names.size, 5);
+    t.equal(names.size, 6);
     for (const name of names) t.ok(exposed.includes(`# TYPE ${name} `), name);
   });
 

@@ -60,6 +60,15 @@ t.test('a server on files, which never loads the Kubernetes client', async (t) =
     );
   });
 
+  await t.test('logs control characters as escapes', async (t) => {
+    const user = 'a\u009b31m\u202eb\u200f\u007f\u2028c';
+    await webhook.review(faulty, { user });
+    await eventually('the line, which parses to the same text', () =>
+      webhook.logs().some((line) => line.user === user),
+    );
+    t.notMatch(webhook.output.stderr, /[\u007f-\u009f\u200f\u2028\u202e]/);
+  });
+
   await t.test('takes up a new configuration and a new certificate', async (t) => {
     const { ca, cert, key } = await makeCertificates({ hosts: ['127.0.0.1'], now: Date.now() - 86_400_000 });
     writeFileSync(webhook.files.cert, cert);
@@ -92,6 +101,25 @@ t.test('during the delay after SIGTERM it is unready, answers, and asks clients 
     body: { response: { allowed: false } },
   });
   t.equal(await webhook.stop('SIGTERM'), 1, 'a second signal ends it at once');
+});
+
+t.test('a signal ends it while nothing reads its log', async (t) => {
+  for (const [delay, status] of [
+    [0, 0],
+    [600, 1],
+  ]) {
+    const webhook = await startWebhook([...STATE, `--shutdown-delay=${delay}`]);
+    webhook.child.stderr.pause();
+    for (let count = 0; count < 40; count++) await webhook.review(faulty, { user: 'x'.repeat(40_000) });
+    const exited = once(webhook.child, 'exit');
+    webhook.child.kill('SIGTERM');
+    if (delay > 0) {
+      await eventually('unreadiness', async () => (await webhook.call('/readyz')).status === 503);
+      webhook.child.kill('SIGTERM');
+    }
+    t.same(await exited, [status, null], delay > 0 ? 'at once on a second signal' : 'after draining');
+    await webhook.stop();
+  }
 });
 
 t.test('a draining server answers every request that it accepts', async (t) => {

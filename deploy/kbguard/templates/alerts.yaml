@@ -47,6 +47,13 @@ spec:
             severity: warning
           annotations:
             summary: kbguard's certificate has less than 14 days left.
+        - alert: KbguardCertificateUntrusted
+          expr: kbguard_certificate_trusted{ {{- $ours }}} == 0
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: The API server does not trust the certificate of {{ `{{ $labels.pod }}` }}, and cannot call it. Its log says why.
         - alert: KbguardConfigRejected
           expr: increase(kbguard_config_reloads_total{ {{- $ours }},result="failure"}[1h]) > 0
           labels:

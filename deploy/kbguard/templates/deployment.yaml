@@ -3,6 +3,10 @@
 {{- if and .Values.hostNetwork (eq (int .Values.port) 10250) }}
 {{- fail "with hostNetwork, port 10250 belongs to the kubelet: set `port` to a free one that the control plane can reach" }}
 {{- end }}
+{{- $placement := toJson (list .Values.podLabels .Values.nodeSelector .Values.tolerations) }}
+{{- if and (regexMatch `eks.amazonaws.com/fargate-profile|"fargate"` $placement) (eq (int .Values.port) 10250) }}
+{{- fail "on Fargate, port 10250 belongs to the kubelet: set `port` to another, such as 9443" }}
+{{- end }}
 {{- if eq (int .Values.port) (int .Values.metrics.port) }}
 {{- fail "`port` and `metrics.port` must differ" }}
 {{- end }}
@@ -65,10 +69,10 @@ spec:
             - --config=/etc/kbguard/config/config.yaml
             - --log-level={{ .Values.logLevel }}
             - --shutdown-delay=10
+            - --webhook-configuration={{ $name }}
             {{- if $selfManaged }}
             - --tls-secret={{ .Release.Namespace }}/{{ include "kbguard.tlsSecret" . }}
             - --service={{ $name }}
-            - --webhook-configuration={{ $name }}
             {{- else }}
             - --tls-cert=/etc/kbguard/tls/tls.crt
             - --tls-key=/etc/kbguard/tls/tls.key

@@ -87,12 +87,10 @@ rules:
   - apiGroups: [extensions.kubeblocks.io]
     resources: [addons]
     verbs: [list, watch]
-  {{- if $selfManaged }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations]
     resourceNames: [{{ $name }}]
-    verbs: [get, patch]
-  {{- end }}
+    verbs: [get{{ if $selfManaged }}, patch{{ end }}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -6,10 +6,12 @@ metadata:
   name: {{ $name }}
   labels:
     {{- include "kbguard.labels" . | nindent 4 }}
-  {{- if eq $certificate.source "cert-manager" }}
   annotations:
+    # AKS would otherwise take over namespaceSelector, and the next server-side apply would fail on a conflict.
+    admissions.enforcer/disabled: 'true'
+    {{- if eq $certificate.source "cert-manager" }}
     cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ $name }}
-  {{- end }}
+    {{- end }}
 webhooks:
   - name: clusters.kbguard.io
     admissionReviewVersions: [v1]

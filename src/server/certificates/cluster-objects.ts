@@ -2,6 +2,7 @@
 import { InputError } from '../../util/errors.js';
 import type { Connection } from '../../kubernetes/client/connection.js';
 import type { Certificates } from './make-certificates.js';
+import type { Expectation } from './trust.js';
 
 /** Another writer came first. */
 export class Conflict extends Error {}
@@ -11,14 +12,21 @@ interface Marks {
   annotations?: Record<string, string>;
 }
 interface Versioned {
-  metadata: Marks & { resourceVersion: string };
+  metadata: Marks & { resourceVersion: string; managedFields?: { manager?: string }[] };
 }
 interface Secret extends Versioned {
   data?: Record<string, string>;
 }
 interface WebhookConfiguration extends Versioned {
-  webhooks?: { name: string; clientConfig: { caBundle?: string } }[];
+  webhooks?: { name: string; clientConfig: ClientConfig }[];
 }
+interface ClientConfig {
+  caBundle?: string;
+  service?: { name: string; namespace: string };
+  url?: string;
+}
+
+const FIELD_MANAGER = 'kbguard';
 
 const encode = (text: string) => Buffer.from(text).toString('base64');
 const decode = (base64 = '') => Buffer.from(base64, 'base64').toString();
@@ -39,12 +47,14 @@ function objectAt<T extends Versioned>(connection: Connection, path: string, tit
     /** By server-side apply, since RBAC cannot limit a POST to one name. */
     async create(object: object): Promise<void> {
       const type = 'application/apply-patch+yaml';
-      check('create', await connection.request('PATCH', `${path}?fieldManager=kbguard`, object, type));
+      check('create', await connection.request('PATCH', `${path}?fieldManager=${FIELD_MANAGER}`, object, type));
     },
-    async patch({ metadata: { resourceVersion } }: T, change: object): Promise<void> {
-      const body = { metadata: { resourceVersion }, ...change };
+    async patch({ metadata: { resourceVersion } }: T, change: object, metadata?: object): Promise<T> {
+      const body = { metadata: { resourceVersion, ...metadata }, ...change };
       const type = 'application/strategic-merge-patch+json';
-      check('update', await connection.request('PATCH', `${path}?fieldManager=kbguard`, body, type));
+      const reply = await connection.request('PATCH', `${path}?fieldManager=${FIELD_MANAGER}`, body, type);
+      check('update', reply);
+      return reply.body as T;
     },
   };
 }
@@ -79,24 +89,32 @@ export async function readSecret(
   const field = (key: string) => decode(secret.data?.[key]);
   return {
     stored: { ca: field('ca.crt'), caKey: field('ca.key'), cert: field('tls.crt'), key: field('tls.key') },
-    write: ({ ca, caKey, cert, key }) =>
-      api.patch(secret, {
+    async write({ ca, caKey, cert, key }) {
+      await api.patch(secret, {
         data: { 'ca.crt': encode(ca), 'ca.key': encode(caKey), 'tls.crt': encode(cert), 'tls.key': encode(key) },
-      }),
+      });
+    },
   };
 }
 
 export interface RegistrationView {
-  /** One for each webhook. */
-  caBundles: string[];
+  webhooks: Expectation['webhooks'];
   /** The marks by which Helm knows the objects of a release. */
   owner: Marks;
   write(caBundle: string): Promise<void>;
+  /**
+   * Gives up the ownership of `caBundle` that a write brings. A server-side apply that sets it, such as Helm's when the
+   * certificate comes from elsewhere, would otherwise fail on a conflict.
+   */
+  disown(): Promise<void>;
 }
 
 const OWNER_KEYS = ['app.kubernetes.io/managed-by', 'meta.helm.sh/release-name', 'meta.helm.sh/release-namespace'];
 const ownerMarks = (marks: Record<string, string> = {}) =>
   Object.fromEntries(Object.entries(marks).filter(([key]) => OWNER_KEYS.includes(key)));
+
+const hostOf = ({ service, url = '' }: ClientConfig) =>
+  service ? `${service.name}.${service.namespace}.svc` : new URL(url).hostname.replace(/^\[|\]$/g, '');
 
 export async function readRegistration(connection: Connection, name: string): Promise<RegistrationView | undefined> {
   const path = `/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/${encodeURIComponent(name)}`;
@@ -104,12 +122,27 @@ export async function readRegistration(connection: Connection, name: string): Pr
   const configuration = await api.read();
   if (!configuration) return undefined;
   const { metadata, webhooks = [] } = configuration;
+  async function disown(current: WebhookConfiguration): Promise<void> {
+    const { managedFields: all = [] } = current.metadata;
+    const managedFields = all.filter(({ manager }) => manager !== FIELD_MANAGER);
+    // The API server takes an empty list for no change.
+    if (managedFields.length > 0 && managedFields.length < all.length) await api.patch(current, {}, { managedFields });
+  }
   return {
     owner: { labels: ownerMarks(metadata.labels), annotations: ownerMarks(metadata.annotations) },
-    caBundles: webhooks.map(({ clientConfig }) => decode(clientConfig.caBundle)),
-    write: (caBundle) =>
-      api.patch(configuration, {
-        webhooks: webhooks.map((webhook) => ({ name: webhook.name, clientConfig: { caBundle: encode(caBundle) } })),
-      }),
+    webhooks: webhooks.map(({ clientConfig }) => ({
+      host: hostOf(clientConfig),
+      caBundle: decode(clientConfig.caBundle),
+    })),
+    async write(caBundle) {
+      const changed = webhooks.map((webhook) => ({ name: webhook.name, clientConfig: { caBundle: encode(caBundle) } }));
+      await disown(await api.patch(configuration, { webhooks: changed }));
+    },
+    disown: () => disown(configuration),
   };
+}
+
+export async function readExpectation(connection: Connection, name: string): Promise<Expectation | undefined> {
+  const registration = await readRegistration(connection, name);
+  return registration && { webhooks: registration.webhooks, now: connection.serverTime ?? Date.now() };
 }

@@ -25,6 +25,12 @@ export function expiryOf(cert: string): Date {
   return new Date(new X509Certificate(cert).validTo);
 }
 
+/** What is wrong with a certificate's dates, as the end of a sentence about it. */
+export function validityProblem({ validFrom, validTo }: X509Certificate, now: number): string | undefined {
+  if (now < Date.parse(validFrom)) return `is not valid until ${new Date(validFrom).toISOString()}`;
+  return now > Date.parse(validTo) ? `expired at ${new Date(validTo).toISOString()}` : undefined;
+}
+
 /** Why a pair cannot be used, and which half is to blame. */
 export function faultOf({ cert, key }: KeyPair): { part: keyof KeyPair; problem: string } | undefined {
   const chain = certificatesIn(cert);

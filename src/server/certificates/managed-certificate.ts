@@ -53,8 +53,9 @@ class Replica {
     return this.serving.pair;
   }
 
+  /** The API server's clock decides what is valid. By their own clocks, replicas could undo each other's renewals. */
   private now(): number {
-    return (this.options.now ?? Date.now)();
+    return this.options.now?.() ?? this.options.connection.serverTime ?? Date.now();
   }
 
   private hasWaitedFor(authority: string): boolean {
@@ -77,12 +78,12 @@ class Replica {
     // In this order, a bundle from an outdated Secret cannot overwrite a newer one: the write would conflict.
     const registration = await readRegistration(connection, webhookConfiguration);
     const secret = await this.secret(registration);
-    const caBundles = registration?.caBundles ?? [];
+    const caBundles = registration?.webhooks.map(({ caBundle }) => caBundle) ?? [];
     const shared = await this.mend(secret, caBundles.join('\n'));
     if (registration && caBundles.some((bundle) => bundle !== shared.ca)) {
       await registration.write(shared.ca);
       logger.info({ webhookConfiguration }, 'set caBundle');
-    }
+    } else await registration?.disown();
     // Not an error: a GitOps tool may register the webhook only once the pods are ready.
     if (!registration && this.wasRegistered) logger.warn({ webhookConfiguration }, 'the webhook is not registered');
     this.wasRegistered = Boolean(registration);

@@ -16,13 +16,15 @@ interface Circumstances {
   /** The CA of the certificate that this replica is serving, and since when. */
   inUse?: { authority: string; since: number };
   host: string;
+  /** By the API server's clock. */
   now: number;
 }
 
-/** With a third of its life left, so that months of failed renewals do no harm. */
+/** With a third of its life left, so that months of failed renewals do no harm; or if a wrong clock dated it ahead. */
 function isDue(cert: string, now: number): boolean {
   const { validFrom, validTo } = new X509Certificate(cert);
-  return Date.parse(validTo) - now < (Date.parse(validTo) - Date.parse(validFrom)) / 3;
+  const [from, to] = [Date.parse(validFrom), Date.parse(validTo)];
+  return now < from || to - now < (to - from) / 3;
 }
 
 function storedAuthority({ ca, caKey }: Certificates, now: number): KeyPair | undefined {

@@ -7,7 +7,7 @@ import { eventually } from '../../support/processes.js';
 
 const DAY = 24 * 3600_000;
 const made = (days) => makeCertificates({ hosts: ['localhost'], now: Date.now() + days * DAY });
-const [first, second, expired] = await Promise.all([-100, 0, -400].map(made));
+const [first, second, expired, ahead] = await Promise.all([-100, 0, -400, 2].map(made));
 const pairOf = ({ cert, key }) => ({ cert, key });
 
 function filesOf(t, { cert, key }) {
@@ -40,6 +40,19 @@ t.test('keeps the last good pair until both files are whole and match', async (t
   await eventually('the new pair', () => source.current().cert === second.cert);
   t.same(changes, [pairOf(second)]);
   t.ok(source.expiresAt() > firstExpiry);
+});
+
+t.test('a certificate that is dated ahead does not replace a valid one, but is better than none', async (t) => {
+  const files = filesOf(t, ahead);
+  const source = await fileCertificate(files);
+  t.teardown(() => source.stop());
+  t.match(files.problems.splice(0), [/tls.crt: is not valid until \d{4}/]);
+  const put = ({ cert, key }) => [writeFileSync(files.certPath, cert), writeFileSync(files.keyPath, key)];
+  put(first);
+  await eventually('the valid pair', () => source.current().cert === first.cert);
+  put(ahead);
+  await eventually('a warning', () => files.problems.at(-1)?.includes('is not valid until'));
+  t.same(source.current(), pairOf(first));
 });
 
 t.test('takes a certificate with its chain, and Windows line ends', async (t) => {

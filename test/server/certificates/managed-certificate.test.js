@@ -2,6 +2,8 @@ import { X509Certificate } from 'node:crypto';
 import t from 'tap';
 import { certificatesIn } from '#src/server/certificates/key-pair.js';
 import { managedCertificate } from '#src/server/certificates/managed-certificate.js';
+import { readExpectation } from '#src/server/certificates/cluster-objects.js';
+import { reasonToRefuse } from '#src/server/certificates/trust.js';
 import { connect } from '#src/kubernetes/client/connection.js';
 import { CONTROL_PLANE, startControlPlane } from '../../support/control-plane.js';
 import { eventually } from '../../support/processes.js';
@@ -101,6 +103,26 @@ t.test('self-managed certificates', await needing(CONTROL_PLANE), async (t) => {
     const newcomer = await world.startReplica();
     t.not(newcomer.current().cert, unaware.current().cert);
     for (const replica of [unaware, newcomer]) t.ok(trusts(await world.caBundle(), replica.current()));
+  });
+
+  await t.test("the API server's clock decides", async (t) => {
+    const world = await setUp(t, plane, 'clock');
+    const connection = await connect({ kubeconfig: plane.kubeconfig });
+    const refusal = async (replica) =>
+      reasonToRefuse(replica.current().cert, await readExpectation(connection, 'clock'));
+    const wrong = await world.startReplica({ now: () => Date.now() + 30 * DAY });
+    wrong.stop();
+    t.match(await refusal(wrong), /is not valid until/);
+    const mended = await world.startReplica({ now: undefined });
+    t.equal(await refusal(mended), undefined, 'a certificate that is dated ahead is replaced');
+
+    const { now } = Date;
+    t.teardown(() => (Date.now = now));
+    for (const days of [400, -400]) {
+      Date.now = () => now() + days * DAY;
+      const replica = await world.startReplica({ now: undefined });
+      t.same(replica.current(), mended.current(), `a replica whose own clock is ${days} days out leaves it alone`);
+    }
   });
 
   await t.test('caBundle is put right', async (t) => {

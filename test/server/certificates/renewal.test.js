@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import t from 'tap';
 import { certificatesIn, faultOf } from '#src/server/certificates/key-pair.js';
-import { makeCertificates } from '#src/server/certificates/make-certificates.js';
+import { makeCertificates, makeServingPair } from '#src/server/certificates/make-certificates.js';
 import { renewed } from '#src/server/certificates/renewal.js';
 
 const [MINUTE, DAY] = [60_000, 24 * 3600_000];
@@ -24,13 +24,16 @@ async function renew(t, stored, circumstances) {
 
 t.test('leaves sound certificates alone', async (t) => {
   t.same(await renew(t, sound, { now: start + 240 * DAY }), sound);
-  t.same(await renew(t, sound, { now: start - DAY }), sound, 'even on a clock that is behind');
   t.same(await renew(t, sound, { caBundle: other.ca }), sound, 'and does not take up a foreign caBundle');
 });
 
 for (const [title, stored, circumstances] of [
   ['has a third of its life left', sound, { now: start + 245 * DAY }],
   ['has expired', sound, { now: start + 400 * DAY }],
+  [
+    'is dated ahead',
+    { ...sound, ...(await makeServingPair({ cert: sound.ca, key: sound.caKey }, [host], start + DAY)) },
+  ],
   ['is for another Service', sound, { host: 'renamed.kbguard.svc' }],
   ['is damaged', { ...sound, cert: sound.cert.slice(0, 90) }],
   ['has lost its key', { ...sound, key: other.key }],
@@ -45,6 +48,7 @@ for (const [title, stored, circumstances] of [
 
 for (const [title, stored, circumstances] of [
   ['it has a third of its life left', sound, { now: start + 2450 * DAY }],
+  ['it is dated ahead', sound, { now: start - DAY }],
   ['its key is lost', { ...sound, caKey: 'junk' }],
   ['the Secret is wiped', EMPTY, { caBundle: sound.ca }],
   ['caBundle is wiped too', EMPTY, { inUse: { authority: sound.ca, since: start - DAY } }],
