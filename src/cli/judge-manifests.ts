@@ -1,25 +1,21 @@
 import type { Config } from '../config/config.js';
-import { judge } from '../judge/judge.js';
-import { isJudged } from '../judge/judged-kinds.js';
-import type { Review } from '../judge/verdict.js';
-import { InputError, messageOf } from '../util/errors.js';
-import { isRecord } from '../kubernetes/objects/shape.js';
-import { resultOf, type RunResults, type Result } from '../reports/report.js';
-import type { ClusterState } from '../state/cluster-state.js';
-import { addCompanion } from '../state/files/companions.js';
-import { kindOf } from '../state/kinds.js';
-import type { Schema } from '../documents/crd-schema.js';
 import type { Document } from '../documents/documents.js';
-import { JUDGED_TYPES, nearMiss } from '../documents/near-miss.js';
+import { valueAt } from '../documents/edits.js';
+import { HelmTemplates } from '../documents/helm.js';
 import { isManifest, unwrapLists, type Manifest } from '../documents/objects.js';
+import { isPlaceholder, Unfilled } from '../documents/templates.js';
+import { rulesInForce } from '../judge/actions.js';
+import { isJudged } from '../judge/judged-kinds.js';
+import type { Verdict } from '../judge/verdict.js';
+import { resultOf, type Result, type RunResults } from '../reports/report.js';
+import type { AnyRule } from '../rules/rule.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import { InputError, messageOf } from '../util/errors.js';
+import { counted } from '../util/phrases.js';
+import { Batch, type Circumstances } from './batch.js';
+import { identityOf } from './identity.js';
 
-export type Circumstances = Partial<Pick<Review, 'namespace' | 'kbcliVersion' | 'kubeblocksVersion'>>;
-
-function identityOf({ value }: Manifest): { name?: string; namespace?: string } {
-  const { name, namespace } = isRecord(value.metadata) ? value.metadata : {};
-  const given = (field: unknown) => (typeof field === 'string' && field !== '' ? field : undefined);
-  return { name: given(name), namespace: given(namespace) };
-}
+export type { Circumstances };
 
 /** The namespaces of the objects that would be judged. */
 export function namespacesOf(documents: Document[], fallback = 'default'): string[] {
@@ -28,63 +24,68 @@ export function namespacesOf(documents: Document[], fallback = 'default'): strin
   return [...new Set(judged.map((manifest) => identityOf(manifest).namespace ?? fallback))].sort();
 }
 
-function schemaFor({ value }: Manifest, state: ClusterState): Schema | undefined {
-  const [group, version] = String(value.apiVersion).split('/');
-  const crd = state.get('CustomResourceDefinition', `${String(value.kind).toLowerCase()}s.${group}`);
-  return crd?.spec.versions?.find(({ name, served }) => name === version && served !== false)?.schema?.openAPIV3Schema;
+const judgesChanges = ({ operations = ['create'], kinds = ['Cluster'] }: AnyRule) =>
+  kinds.includes('Cluster') && operations.includes('update') && !operations.includes('create');
+
+/** Without a base or the namespace's Clusters, a change cannot be told from a new Cluster. */
+function skippedChanges({ kind, namespace }: Verdict, { state, config, circumstances }: Batch): Result['skipped'] {
+  if (kind !== 'Cluster' || circumstances.base || state.knows('Cluster', { namespace })) return [];
+  const rules = [...rulesInForce(config, { namespace }).keys()].filter(judgesChanges);
+  return rules.map(({ id }) => ({ rule: id, reason: 'there is no earlier version to compare with' }));
 }
 
-/** The review that an API server would have prepared. */
-async function reviewOf(manifest: Manifest, state: ClusterState, fallback: string): Promise<Review> {
-  const { name, namespace = fallback } = identityOf(manifest);
-  const oldObject = name && kindOf(manifest.value) === 'Cluster' ? state.get('Cluster', name, namespace) : undefined;
-  const review = { object: manifest.value, oldObject, namespace };
-  const schema = schemaFor(manifest, state);
-  if (!schema) return review;
-  const { applySchema } = await import('../documents/crd-schema.js');
-  const { object, problems } = applySchema(schema, manifest.value);
-  return { ...review, object, schemaProblems: problems };
+/** An annotation or a variable may hold any text, so a placeholder there shows only when a rule objects to it. */
+function refusePlaceholders(manifest: Manifest, { findings }: Verdict): void {
+  for (const { waived, field } of findings) {
+    const written = !waived && valueAt(manifest.value, field);
+    if (isPlaceholder(written)) throw new Unfilled(written, manifest.file, manifest.lineOf(field));
+  }
 }
 
-/** Judges each Cluster and OpsRequest on its own, after adding to `state` the objects that arrive with them. */
+/** Judges each Cluster and OpsRequest, after adding to `state` the objects that arrive with them. */
 export async function judgeManifests(
   documents: Document[],
   state: ClusterState,
   config: Config,
-  { namespace: given, ...versions }: Circumstances,
+  circumstances: Circumstances,
 ): Promise<RunResults> {
-  const namespace = given ?? 'default';
-  const entries = documents.flatMap(unwrapLists);
-  const judged: Manifest[] = [];
-  const errors: InputError[] = [];
-  for (const manifest of entries.filter(isManifest)) {
-    addCompanion(state, manifest.value, namespace);
-    if (isJudged(manifest.value)) {
-      judged.push(manifest);
-    } else {
-      const miss = nearMiss(manifest, JUDGED_TYPES);
-      if (miss) errors.push(miss);
-    }
-  }
-
-  const passedOver = entries.length - judged.length - errors.length;
-
+  const batch = await Batch.of(documents, state, config, circumstances);
+  const { judged, errors, passedOver, unjudged } = batch;
+  const templates = new HelmTemplates();
   const results: Result[] = [];
+  const notes: string[] = [];
   for (const manifest of judged) {
     try {
-      const review = await reviewOf(manifest, state, namespace);
-      results.push(resultOf(judge({ ...versions, ...review }, state, config), manifest));
+      const { verdict, against, chosen } = batch.judge(manifest);
+      refusePlaceholders(manifest, verdict);
+      const result = resultOf(
+        verdict,
+        manifest,
+        verdict.findings.length > 0 ? await templates.of(manifest) : undefined,
+      );
+      results.push({
+        ...result,
+        against: against?.file,
+        skipped: [...result.skipped, ...skippedChanges(verdict, batch)],
+      });
+      if (chosen && against?.file !== manifest.file) {
+        notes.push(
+          `Several Clusters have the name that ${manifest.file} asks for. It met the one in ${against?.file}.`,
+        );
+      }
     } catch (error) {
       // A state with a broken CRD can cause this. It must not hide the other results.
-      errors.push(
-        new InputError(`this object could not be judged: ${messageOf(error)}`, manifest.file, manifest.lineOf()),
-      );
+      const message = `this object could not be judged: ${messageOf(error)}`;
+      errors.push(error instanceof Unfilled ? error : new InputError(message, manifest.file, manifest.lineOf()));
     }
   }
-  return {
-    results,
-    errors,
-    passedOver,
-    assumedNamespace: given ? 0 : judged.filter((manifest) => !identityOf(manifest).namespace).length,
-  };
+
+  const { base, namespace } = circumstances;
+  if (base) {
+    const clusters = results.filter(({ kind }) => kind === 'Cluster');
+    const changed = clusters.filter(({ against }) => against).length;
+    notes.push(`Found an earlier version in ${base.name} for ${changed} of ${counted(clusters.length, 'Cluster')}.`);
+  }
+  const assumedNamespace = namespace ? 0 : judged.filter((manifest) => !identityOf(manifest).namespace).length;
+  return { results, errors, passedOver, unjudged, notes, assumedNamespace };
 }

@@ -19,6 +19,7 @@ export interface JudgingOptions extends ClusterOptions {
   output: (typeof FORMATS)[number];
   failOn: Report['failOn'];
   failOnSkipped?: boolean;
+  verbose?: boolean;
   /** In seconds. */
   maxSnapshotAge?: number;
 }
@@ -43,7 +44,7 @@ function durationArgument(written: string): number {
   return seconds;
 }
 
-const appended = (path: string, paths: string[] = []) => [...paths, path];
+export const appended = (path: string, paths: string[] = []) => [...paths, path];
 
 export function addJudgingOptions(command: Command): Command {
   command
@@ -58,6 +59,7 @@ export function addJudgingOptions(command: Command): Command {
         .choices(['deny', 'warn', 'never'])
         .default('deny'),
     )
+    .option('--verbose', 'list the skipped checks, and why they were skipped')
     .option('--fail-on-skipped', 'exit with status 2 if a check was skipped')
     .option('--max-snapshot-age <age>', 'exit with status 2 if the snapshot is older, such as 7d', durationArgument);
 }

@@ -1,11 +1,11 @@
 // The steps that `check` and `audit` share: getting the state, and ending with a report.
 import type { Config } from '../config/config.js';
 import { InputError } from '../util/errors.js';
-import { errorLine, exitStatus, type RunResults, type Report, type Result } from '../reports/report.js';
+import { errorLine, exitStatus, type RunResults, type Report } from '../reports/report.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { readStateFiles, type StateFiles } from '../state/files/state-files.js';
 import { spokenDuration } from '../util/duration.js';
-import { listed } from '../util/phrases.js';
+import { counted, listed } from '../util/phrases.js';
 import { isNamespace, type JudgingOptions } from './judging-options.js';
 import { complain, print, wantsColour } from './output.js';
 
@@ -40,10 +40,17 @@ function snapshotOf({ takenAt }: ClusterState): Report['snapshot'] {
   return { takenAt: new Date(takenAt).toISOString().replace('.000', ''), ageSeconds };
 }
 
-function* unmetDemands(options: JudgingOptions, results: Result[], snapshot: Report['snapshot']): Generator<string> {
+function* unmetDemands(
+  options: JudgingOptions,
+  { results, unjudged = [] }: RunResults,
+  snapshot: Report['snapshot'],
+): Generator<string> {
   const skipped = new Set(results.flatMap(({ skipped }) => skipped.map(({ rule }) => rule)));
   if (options.failOnSkipped && skipped.size > 0) {
     yield `--fail-on-skipped is set, and ${listed([...skipped])} ${skipped.size === 1 ? 'was' : 'were'} skipped.`;
+  }
+  if (options.failOnSkipped && unjudged.length > 0) {
+    yield `--fail-on-skipped is set, and ${counted(unjudged.length, 'object was', 'objects were')} not judged.`;
   }
   if (options.maxSnapshotAge === undefined || options.live) return;
   if (!snapshot) yield '--max-snapshot-age is set, but the state holds no Snapshot with a takenAt.';
@@ -53,7 +60,7 @@ function* unmetDemands(options: JudgingOptions, results: Result[], snapshot: Rep
   }
 }
 
-const WRITERS = {
+export const WRITERS = {
   text: async (report: Report) => (await import('../reports/text.js')).textReport(report, wantsColour()),
   json: async (report: Report) => (await import('../reports/json.js')).jsonReport(report),
   sarif: async (report: Report) => (await import('../reports/sarif.js')).sarifReport(report),
@@ -61,18 +68,22 @@ const WRITERS = {
   github: async (report: Report) => (await import('../reports/github.js')).githubReport(report),
 };
 
-export async function finish(
-  run: RunResults,
-  state: ClusterState,
-  config: Config,
-  options: JudgingOptions,
-): Promise<void> {
+export function reportOf(run: RunResults, state: ClusterState, config: Config, options: JudgingOptions): Report {
   const snapshot = snapshotOf(state);
-  const unmet = [...unmetDemands(options, run.results, snapshot)].map((message) => new InputError(message));
+  const unmet = [...unmetDemands(options, run, snapshot)].map((message) => new InputError(message));
   const errors = [...run.errors, ...unmet];
-  const report: Report = { ...run, errors, snapshot, contact: config.contact, failOn: options.failOn };
+  const { failOn, verbose } = options;
+  const stateless = !options.live && !options.state;
+  return { ...run, errors, snapshot, contact: config.contact, failOn, verbose, stateless };
+}
+
+export async function publish(report: Report, { output }: JudgingOptions): Promise<void> {
   process.exitCode = exitStatus(report);
-  print(await WRITERS[options.output](report));
+  print(await WRITERS[output](report));
   // A report often goes to a file, and the log must still say why the run failed.
-  errors.map(errorLine).forEach(complain);
+  report.errors.map(errorLine).forEach(complain);
+}
+
+export function finish(run: RunResults, state: ClusterState, config: Config, options: JudgingOptions): Promise<void> {
+  return publish(reportOf(run, state, config, options), options);
 }

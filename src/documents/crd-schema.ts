@@ -4,6 +4,8 @@ import { Ajv, type Options, type ValidateFunction } from 'ajv';
 import { RE2JS } from 're2js';
 import { at, formatPath, type FieldPath } from '../kubernetes/objects/field-path.js';
 import { isRecord, type ShapeProblem } from '../kubernetes/objects/shape.js';
+import { withValidSuffix } from '../kubernetes/objects/unit-slips.js';
+import { misspelt } from '../util/misspelling.js';
 import { nearest } from '../util/nearest.js';
 import { keyOf, unknownField, wordingOf, worthTelling } from './schema-problems.js';
 
@@ -109,7 +111,9 @@ class Walk {
     for (const error of wrongType ? [wrongType] : errors) {
       const key = keyOf(error);
       const place = key === undefined ? path : at(path, key);
-      if (!this.#meant.has(formatPath(place))) this.problems.push({ path: place, ...wordingOf(error) });
+      const size = error.keyword === 'pattern' ? withValidSuffix(path.at(-1), value) : undefined;
+      const edit = size ? ({ op: 'set', path, value: size } as const) : undefined;
+      if (!this.#meant.has(formatPath(place))) this.problems.push({ path: place, ...wordingOf(error), edit });
     }
     return value;
   }
@@ -124,7 +128,7 @@ class Walk {
     for (const [key, value] of Object.entries(written)) {
       const field = (Object.hasOwn(fields, key) ? fields[key] : anyField) as Schema | undefined | false;
       if (value === null && !(field && (field.nullable || 'default' in field))) continue;
-      if (!field) this.#unknown(key, Object.keys(fields), path);
+      if (!field) this.#unknown(key, Object.keys(fields), written, path);
       // An unknown field stays, since a rule may know it from another API version and say more.
       entries.set(key, field ? this.value(field, value, at(path, key)) : value);
     }
@@ -135,10 +139,12 @@ class Walk {
     return Object.fromEntries(entries);
   }
 
-  #unknown(key: string, known: string[], path: FieldPath): void {
+  #unknown(key: string, known: string[], written: object, path: FieldPath): void {
     const meant = nearest(key, known);
     if (meant) this.#meant.add(formatPath(at(path, meant)));
-    this.problems.push({ path: at(path, key), ...unknownField(key, known) });
+    const slip = meant !== undefined && !Object.hasOwn(written, meant) && misspelt(key, known) === meant;
+    const edit = slip ? ({ op: 'rename', path: at(path, key), key: meant } as const) : undefined;
+    this.problems.push({ path: at(path, key), ...unknownField(key, known), edit });
   }
 
   #list(schema: Schema, item: Schema, written: unknown[], path: FieldPath): unknown[] {

@@ -4,7 +4,7 @@ import { InputError } from '../util/errors.js';
 import { EXPANDED_VALUES, NESTING_DEPTH } from './limits.js';
 import { countLines, Source, splitDocuments } from './source.js';
 import { syntaxFault } from './syntax-error.js';
-import { brokenByTemplate, firstActionLine, parsedFromTemplate, UNRENDERED } from './templates.js';
+import { gapBehindError, gapInParsed, Unfilled, type Gap } from './templates.js';
 import { parseYaml, TooManyAliases } from './yaml.js';
 
 /** A value, and the way back to where it was written. */
@@ -39,7 +39,7 @@ function parseJson(text: string): unknown {
 /** The value of one document's text. It throws an `InputError` that names the cause and the line. */
 export function parseSource(source: Source): unknown {
   const { file, text, firstLine } = source;
-  const unrendered = () => new InputError(UNRENDERED, file, firstLine + firstActionLine(text));
+  const unfilled = ({ written, line }: Gap) => new Unfilled(written, file, firstLine + line);
   let value: unknown;
   try {
     value = parseJson(text) ?? parseYaml(text);
@@ -54,11 +54,13 @@ export function parseSource(source: Source): unknown {
     }
     if (!(error instanceof YAMLException)) throw error;
     const line = Math.min((error as Partial<YAMLException>).mark?.line ?? 0, countLines(text.trimEnd()));
-    if (brokenByTemplate(text, line)) throw unrendered();
+    const gap = gapBehindError(text, line);
+    if (gap) throw unfilled(gap);
     const fault = syntaxFault(text, line, error.reason);
     throw new InputError(fault.message, file, firstLine + fault.line);
   }
-  if (text.includes('{{') && parsedFromTemplate(value ?? null)) throw unrendered();
+  const gap = gapInParsed(text, value);
+  if (gap) throw unfilled(gap);
   return value;
 }
 
@@ -83,7 +85,7 @@ export function parseDocuments(file: string, text: string): Input {
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       // A template's other documents would only repeat the message, or be judged half-rendered.
-      if (error.message === UNRENDERED) return { documents: [], errors: [error] };
+      if (error instanceof Unfilled) return { documents: [], errors: [error] };
       input.errors.push(error);
     }
   }

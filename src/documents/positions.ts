@@ -1,6 +1,6 @@
 // Where a document's keys and values are written. js-yaml 5 gives offsets, but it is stricter than kubectl, so the
 // values come from js-yaml 4.
-import { COLLECTION_STYLE, EVENT_ID, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml-5';
+import { EVENT_ID, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml-5';
 import type { Event } from 'js-yaml-5';
 import type { FieldPath, Step } from '../kubernetes/objects/field-path.js';
 import { NESTING_DEPTH } from './limits.js';
@@ -40,8 +40,6 @@ function eventsOf(text: string, joined = 0): Event[] {
     return eventsOf(`${text.slice(0, lineEnd).replace(/\r$/, ' ')} ${text.slice(lineEnd + 1)}`, joined + 1);
   }
 }
-
-export const isFlow = ({ event }: Node) => 'start' in event && event.style === COLLECTION_STYLE.FLOW;
 
 export class Positions {
   readonly root: Node | undefined;

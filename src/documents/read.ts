@@ -1,26 +1,68 @@
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { InputError } from '../util/errors.js';
 import { parseDocuments, type Input } from './documents.js';
 import { filesUnder, isFolder } from './folders.js';
 import { blanked } from './source.js';
 import { readText, STANDARD_INPUT, unreadable } from './text.js';
 
-/** kbcli prints notices, and from 1.0 the resource's name, above its manifest on the same stream. */
+export interface TextFile {
+  file: string;
+  text: string;
+  /** It was found in a folder, and not named itself. */
+  found: boolean;
+}
+
+export interface Choice {
+  gitignore?: boolean;
+  /** Another limit for files that are found in a folder. */
+  foundBytes?: number;
+  /** Is given a file, and the folder that it was found in. */
+  excludes?: (file: string, folder?: string) => boolean;
+}
+
+/** kbcli prints notices, and from 1.0 the name of each resource, above its manifest on the same stream. */
 const KBCLI_PREAMBLE = /^(?:(?:(?:Info|Warning): .*|\S+, Resource=\w+|)\r?\n)+/i;
 
-/** Reads files, folders and `-`, each file once. What cannot be read is returned, so that it hides nothing else. */
-export async function readDocuments(paths: readonly string[], fileBytes: number): Promise<Input> {
-  const inputs: Input[] = [];
+/** A link that leads nowhere or to a folder, or a socket, holds nothing. */
+const isNoFile = (path: string) => !existsSync(path) || !statSync(path).isFile();
+
+/** The text of files, folders and `-`, each file once. What cannot be read is an error that hides nothing else. */
+export async function* readFiles(
+  paths: readonly string[],
+  fileBytes: number,
+  { gitignore, excludes, foundBytes = fileBytes }: Choice = {},
+): AsyncGenerator<TextFile | InputError> {
+  const named = new Set(paths.map((path) => resolve(path)));
   const seen = new Set<string>();
-  const failed = (path: string) => (error: unknown) =>
-    void inputs.push({ documents: [], errors: [unreadable(path, error)] });
   for (const path of paths) {
-    for (const file of isFolder(path) ? ((await filesUnder(path).catch(failed(path))) ?? []) : [path]) {
-      if (seen.has(resolve(file))) continue;
-      seen.add(resolve(file));
-      const text = await readText(file, fileBytes).catch(failed(file));
-      if (text)
-        inputs.push(parseDocuments(file, file === STANDARD_INPUT ? text.replace(KBCLI_PREAMBLE, blanked) : text));
+    const folder = isFolder(path) ? path : undefined;
+    const files = folder ? await filesUnder(folder, { gitignore }).catch((error) => unreadable(folder, error)) : [path];
+    if (!Array.isArray(files)) yield files;
+    for (const file of Array.isArray(files) ? files : []) {
+      const whole = resolve(file);
+      if (seen.has(whole) || (file !== STANDARD_INPUT && excludes?.(file, folder))) continue;
+      seen.add(whole);
+      const found = !named.has(whole);
+      try {
+        const text = await readText(file, found ? foundBytes : fileBytes);
+        yield { file, text: file === STANDARD_INPUT ? text.replace(KBCLI_PREAMBLE, blanked) : text, found };
+      } catch (error) {
+        yield found && isNoFile(file) ? { file, text: '', found } : unreadable(file, error);
+      }
     }
   }
+}
+
+export function joined(inputs: Input[]): Input {
   return { documents: inputs.flatMap(({ documents }) => documents), errors: inputs.flatMap(({ errors }) => errors) };
+}
+
+/** Every document in files, folders and `-`. */
+export async function readDocuments(paths: readonly string[], fileBytes: number): Promise<Input> {
+  const inputs: Input[] = [];
+  for await (const each of readFiles(paths, fileBytes)) {
+    inputs.push('text' in each ? parseDocuments(each.file, each.text) : { documents: [], errors: [each] });
+  }
+  return joined(inputs);
 }

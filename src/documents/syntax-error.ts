@@ -5,6 +5,7 @@ const DEBRIS: [RegExp, string][] = [
   [/^```/, 'this is a Markdown code fence. Remove it, and the one at the end.'],
   [/^[^#'"]*\u00a0/, 'this line has a no-break space (U+00A0), which YAML takes for text. Type a plain space.'],
   [/^\s*(?:\/\/|\/\*)/, 'neither JSON nor YAML has comments of this form. Remove it.'],
+  [/^\S+, Resource=\w+\s*$/, 'kbcli printed this line above its manifest. Remove it, or kubectl will refuse the file.'],
   [/^(?:<{7}|>{7}) /, 'this is the mark of an unresolved merge conflict.'],
 ];
 

@@ -1,29 +1,86 @@
+// Text that a tool was meant to fill in before kubectl saw it: Helm's actions, and other tools' placeholders.
+import type { FieldPath } from '../kubernetes/objects/field-path.js';
 import { isRecord } from '../kubernetes/objects/shape.js';
+import { InputError } from '../util/errors.js';
 
-export const UNRENDERED =
+const HELM =
   'this is an unrendered Helm template, not a manifest. Render it first: helm template CHART | kbguard check -';
 
-const ACTION = /^(?!\s*#).*\{\{/;
-const HELM_WORDS = /\{\{[^}\n]{0,200}(?:\.(?:Values|Release|Chart)\b|\b(?:include|template|define) ")/;
+/** `${X}`, `${{ x }}`, `%{ if }`, `<%- n %>`, `{% if %}` and `{{ x }}`. Kubernetes' own `$(X)` is none. */
+const BRACKETED = /\$\{\{.{0,200}?\}\}|[$%]\{.{0,200}?\}|<%.{0,200}?%>|\{%.{0,200}?%\}|\{\{[^}\n]{0,200}(?:\}\})?/;
+const PLACEHOLDER = new RegExp(String.raw`${BRACKETED.source}|\$[A-Za-z_]\w*`);
+const STARTS_WITH_PLACEHOLDER = new RegExp(String.raw`^[\s-]*(?:${PLACEHOLDER.source})`);
+const STATEMENT = /^\s*(?:%\{|<%|\{%)/;
+const GO_ACTION =
+  /^\{\{(?:-|\s*[.$(/]|\s*(?:if|end|else|range|with|include|template|define|toYaml|tpl|default|printf)\b)/;
+const HELM_WORDS = /(?<!\$)\{\{[^}\n]{0,200}(?:\.(?:Values|Release|Chart)\b|\b(?:include|template|define) ")/;
 
-/** The index of the first line that has a template action. */
-export function firstActionLine(text: string): number {
-  const index = text.split('\n').findIndex((line) => ACTION.test(line));
-  return Math.max(0, index);
+export class Unfilled extends InputError {
+  constructor(written: string, file: string, line: number) {
+    const advice = 'Fill it in first, as in: envsubst < FILE | kbguard check -';
+    super(GO_ACTION.test(written) ? HELM : `${written} is an unfilled placeholder, not a value. ${advice}`, file, line);
+  }
 }
 
-/** Whether a template action explains why YAML broke at this line. Sound manifests have actions too, inside text. */
-export function brokenByTemplate(text: string, line: number): boolean {
-  const nearby = text.split('\n').slice(Math.max(0, line - 1), line + 1);
-  return nearby.some((written) => ACTION.test(written)) || HELM_WORDS.test(text);
+/** What is written, and its line counted from 0. */
+export interface Gap {
+  written: string;
+  line: number;
+}
+
+function firstGap(lines: string[], isMeant: (text: string, line: number) => boolean): Gap | undefined {
+  const line = lines.findIndex((text, at) => !/^\s*#/.test(text) && PLACEHOLDER.test(text) && isMeant(text, at));
+  const text = lines[line] ?? '';
+  const written = (BRACKETED.exec(text) ?? PLACEHOLDER.exec(text))?.[0];
+  return written === undefined ? undefined : { written, line };
+}
+
+function firstAction(text: string): Gap | undefined {
+  const gap = firstGap(text.split('\n'), (written) => written.includes('{{'));
+  // Whatever its first action looks like, Helm's words make the whole text Helm's.
+  return gap && HELM_WORDS.test(text) ? { written: '{{-', line: gap.line } : gap;
+}
+
+/** The gap that explains why YAML broke at this line. Sound manifests have such text too, inside their values. */
+export function gapBehindError(text: string, broken: number): Gap | undefined {
+  if (HELM_WORDS.test(text)) return firstAction(text);
+  return firstGap(text.split('\n'), (written, line) => {
+    const isNear = line === broken || line === broken - 1;
+    return STATEMENT.test(written) || (isNear && (BRACKETED.test(written) || STARTS_WITH_PLACEHOLDER.test(written)));
+  });
 }
 
 /** Some templates are valid YAML: `name: {{ x }}` is a mapping whose key is a mapping, and actions can be quoted. */
-export function parsedFromTemplate(value: unknown): boolean {
-  const json = JSON.stringify(value);
-  if (json.includes('"[object Object]":')) return true;
+export function gapInParsed(text: string, value: unknown): Gap | undefined {
+  if (!text.includes('{{')) return undefined;
+  const json = JSON.stringify(value ?? null);
   // Other kinds carry templates as data: a ConfigMap may hold a whole chart's values.
-  if (!isRecord(value) || (value.kind !== 'Cluster' && value.kind !== 'OpsRequest')) return false;
-  const name = isRecord(value.metadata) ? value.metadata.name : undefined;
-  return (typeof name === 'string' && name.includes('{{')) || /"\{\{-? *\.(?:Values|Release|Chart)\b/.test(json);
+  const isOurs = isRecord(value) && (value.kind === 'Cluster' || value.kind === 'OpsRequest');
+  const isTemplate =
+    json.includes('"[object Object]":') || (isOurs && /"\{\{-? *\.(?:Values|Release|Chart)\b/.test(json));
+  return isTemplate ? firstAction(text) : undefined;
 }
+
+/** Lists and mappings that hold scripts, settings and notes, in which `$HOME` is meant as it stands. */
+const FREE_TEXTS = /(?:env|annotations|args|command|variables|parameters|params|script\w*|^status|^managedFields)$/i;
+const FREE_TEXT = /(?:password|seed|symbolCharacters|subPathExpr|description)$/i;
+
+/** The first placeholder in an object's keys and values, leaving out free text. */
+export function placeholderIn(value: unknown, path: FieldPath = []): { written: string; path: FieldPath } | undefined {
+  if (typeof value === 'string') {
+    const written = PLACEHOLDER.exec(value)?.[0];
+    return written === undefined ? undefined : { written, path };
+  }
+  if (typeof value !== 'object' || value === null || path.length > 32) return undefined;
+  for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    if (typeof step === 'string' && (typeof child === 'object' ? FREE_TEXTS : FREE_TEXT).test(step)) continue;
+    const found = placeholderIn(step, [...path, step]) ?? placeholderIn(child, [...path, step]);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+export const mayHavePlaceholder = (text: string) => /\$|[<{]%|[%{]\{/.test(text);
+
+export const isPlaceholder = (value: unknown): value is string =>
+  typeof value === 'string' && PLACEHOLDER.exec(value)?.[0] === value;

@@ -19,12 +19,14 @@ export function unreadable(file: string, error: unknown): InputError {
   return new InputError(cause ?? `cannot be read: ${messageOf(error)}`, file);
 }
 
+export function tooLarge(file: string, limit: number): InputError {
+  return new InputError(`larger than the limit of ${limit / MIB} MiB. Split it into smaller files.`, file);
+}
+
 async function readBytes(file: string, limit: number): Promise<Buffer> {
-  const tooLarge = () =>
-    new InputError(`larger than the limit of ${limit / MIB} MiB. Split it into smaller files.`, file);
   const stats = file === STANDARD_INPUT ? undefined : statSync(file);
   if (stats?.isFile()) {
-    if (stats.size > limit) throw tooLarge();
+    if (stats.size > limit) throw tooLarge(file, limit);
     return readFileSync(file);
   }
   // A pipe has no size to ask for.
@@ -32,7 +34,7 @@ async function readBytes(file: string, limit: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of stream as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > limit) throw tooLarge();
+    if ((size += chunk.length) > limit) throw tooLarge(file, limit);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

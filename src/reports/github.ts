@@ -1,5 +1,5 @@
 import { printable } from '../util/printable.js';
-import { detailOf, type Report } from './report.js';
+import { detailOf, locationOf, type Report } from './report.js';
 import { repositoryPath } from './repository-path.js';
 import { caveatsOf, totalsOf } from './summary.js';
 
@@ -21,7 +21,8 @@ export function githubReport(report: Report): string {
   const findings = report.results.flatMap((result) =>
     result.findings.map((finding) => {
       const detail = detailOf(result, finding, report.contact);
-      return command(LEVELS[finding.action], finding.rule, detail, result.file, finding.line);
+      const { file, line } = locationOf(result, finding);
+      return command(LEVELS[finding.action], finding.rule, detail, file, line);
     }),
   );
   return [

@@ -8,10 +8,13 @@ export function toJson(value: unknown): string {
 }
 
 export function jsonReport(report: Report): string {
-  const { results, passedOver, assumedNamespace, snapshot, contact } = report;
+  const { results, passedOver, assumedNamespace, snapshot, contact, unjudged = [], notes = [], fixes } = report;
   return toJson({
     results,
     errors: report.errors.map(({ file, line, message }) => ({ file, line, message })),
-    summary: { ...countsOf(report), passedOver, assumedNamespace, snapshot, contact },
+    unjudged,
+    fixed: fixes?.changes,
+    diff: fixes?.diff,
+    summary: { ...countsOf(report), passedOver, assumedNamespace, snapshot, contact, notes },
   });
 }

@@ -1,6 +1,6 @@
 import XMLBuilder from 'fast-xml-builder';
 import { printable } from '../util/printable.js';
-import { detailOf, errorLine, fails, placeOf, titleOf, type Report, type Result } from './report.js';
+import { detailOf, errorLine, fails, locationOf, placeOf, titleOf, type Report, type Result } from './report.js';
 import { repositoryPath } from './repository-path.js';
 import { caveatsOf, totalsOf } from './summary.js';
 
@@ -22,10 +22,12 @@ const XML = {
 };
 
 function casesOf(result: Result, { failOn, contact }: Report): Case[] {
-  const { file, findings, skipped } = result;
+  const { findings, skipped } = result;
+  const { file } = locationOf(result);
   const title = titleOf(result);
   const cases = findings.map((finding): Case => {
-    const { rule, action, line } = finding;
+    const { rule, action } = finding;
+    const { line } = locationOf(result, finding);
     const lines = [...detailOf(result, finding, contact), `${action} [${rule}] ${placeOf(file, line)}`.trim()];
     const tag = fails(finding, failOn) ? 'failure' : 'system-out';
     return { name: `${title}: ${rule}`, file, line, child: { tag, lines } };

@@ -1,30 +1,75 @@
 import type { Document } from '../documents/documents.js';
+import { jsonPatch, type Operation } from '../documents/edits.js';
+import type { Template } from '../documents/helm.js';
+import { isObstacle, splicesFor, type Obstacle } from '../documents/splices.js';
 import { STANDARD_INPUT } from '../documents/text.js';
 import type { JudgedFinding, Verdict } from '../judge/verdict.js';
+import type { Edit } from '../kubernetes/objects/edit.js';
 import type { RuleId } from '../rules/rule.js';
 import type { InputError } from '../util/errors.js';
 
+/** New text for some columns of a line. They count from 1, and the end is one past the last. */
+export interface Replacement {
+  line: number;
+  columns: [number, number];
+  text: string;
+}
+
+/** The functions are for what few formats ask. JSON leaves them out. */
 export interface PlacedFinding extends Omit<JudgedFinding, 'field' | 'edits'> {
   line?: number;
-  /** Where the text of that line starts, and one past where it ends. Only SARIF asks, and JSON leaves it out. */
+  /** The line in the result's `template`. */
+  templateLine?: number;
+  /** Set when the fix has one evident answer. */
+  patch?: Operation[];
+  /** Where the text of the line starts, and one past where it ends. */
   columns?: () => [number, number];
+  /** The patch as it would be made in the file. */
+  replacements?: () => Replacement[] | Obstacle;
 }
 
 export interface Result extends Pick<Verdict, 'kind' | 'namespace' | 'name' | 'allowed'> {
   /** Absent for a Cluster read from a live cluster. */
   file?: string;
+  /** The Helm template that wrote an object on standard input. */
+  template?: string;
+  /** The file of the Cluster that an OpsRequest met, or of a Cluster's earlier version. */
+  against?: string;
   findings: PlacedFinding[];
   skipped: { rule: RuleId; reason: string }[];
+}
+
+/** A Cluster or OpsRequest that is sound input, but cannot be judged as it stands. */
+export interface Unjudged {
+  file: string;
+  line: number;
+  reason: string;
+}
+
+export interface Fixes {
+  changes: (Pick<JudgedFinding, 'rule' | 'action' | 'path'> & {
+    file: string;
+    line: number;
+    from: string;
+    to: string;
+  })[];
+  /** Set for `--diff`, which wrote nothing. */
+  diff?: string;
 }
 
 /** What a run of `check` or `audit` found. */
 export interface RunResults {
   results: Result[];
   errors: InputError[];
+  unjudged?: Unjudged[];
   /** Documents of other kinds. */
   passedOver: number;
   /** How many objects named no namespace and were judged in `default`. */
   assumedNamespace: number;
+  /** Sentences about how the input was understood. */
+  notes?: string[];
+  /** With these, `results` are what is left. */
+  fixes?: Fixes;
 }
 
 /** Every output format is made from this alone. */
@@ -33,35 +78,75 @@ export interface Report extends RunResults {
   contact?: string;
   /** The least action that fails the run. */
   failOn: 'deny' | 'warn' | 'never';
+  verbose?: boolean;
+  /** Neither `--state` nor `--live` was given. */
+  stateless?: boolean;
 }
 
 function columnsOf(text: string): [number, number] {
-  return [Math.max(0, text.search(/\S/)) + 1, text.trimEnd().length + 1];
+  return [Math.max(0, text.search(/\S/)) + 1, text.length + 1];
 }
 
-export function resultOf({ kind, namespace, name, allowed, findings, skipped }: Verdict, source?: Document): Result {
+function replacementsFor(document: Document, edits: Edit[]): Replacement[] | Obstacle {
+  const splices = splicesFor(document, edits);
+  if (isObstacle(splices)) return splices;
+  return splices.map(({ start, end, text }) => {
+    const { line, column } = document.source.placeOf(start);
+    return { line, columns: [column, column + end - start], text };
+  });
+}
+
+function placed(finding: JudgedFinding, document?: Document, template?: Template): PlacedFinding {
+  const { rule, action, path, field, message, fix, suggestion, waived } = finding;
+  const rest = { message, fix, ...(suggestion && { suggestion }), ...(waived && { waived }) };
+  if (!document) return { rule, action, path, ...rest };
+  const line = document.lineOf(field);
+  const edits = waived ? undefined : finding.edits;
   return {
-    file: source?.file,
+    rule,
+    action,
+    path,
+    line,
+    ...(template && { templateLine: template.lineOf(field) }),
+    columns: () => columnsOf(document.source.textOf(line)),
+    ...rest,
+    ...(edits && { patch: jsonPatch(document.value, edits), replacements: () => replacementsFor(document, edits) }),
+  };
+}
+
+export function resultOf(verdict: Verdict, document?: Document, template?: Template): Result {
+  const { kind, namespace, name, allowed, findings, skipped } = verdict;
+  return {
+    file: document?.file,
+    ...(template && { template: template.file }),
     kind,
     namespace,
     name,
     allowed,
-    findings: findings.map(({ rule, action, path, field, message, fix, suggestion, waived }) => {
-      const rest = { message, fix, ...(suggestion && { suggestion }), ...(waived && { waived }) };
-      if (!source) return { rule, action, path, ...rest };
-      const line = source.lineOf(field);
-      return { rule, action, path, line, columns: () => columnsOf(source.source.textOf(line)), ...rest };
-    }),
+    findings: findings.map((finding) => placed(finding, document, template)),
     skipped: skipped.map(({ rule, reason }) => ({ rule, reason })),
   };
+}
+
+/** Where a person would go to mend a finding. */
+export function locationOf(result: Result, finding?: PlacedFinding): { file?: string; line?: number } {
+  return { file: result.template ?? result.file, line: finding?.templateLine ?? finding?.line };
+}
+
+/** Says which other file a verdict rests on. */
+export function againstLine({ kind, against, file }: Result): string | undefined {
+  if (against === undefined || against === file) return undefined;
+  return `Judged ${kind === 'Cluster' ? 'as a change from' : 'against the Cluster in'} ${placeOf(against)}`;
 }
 
 export function fails({ action }: Pick<JudgedFinding, 'action'>, failOn: Report['failOn']): boolean {
   return failOn !== 'never' && (action === 'deny' || action === failOn);
 }
 
-export function exitStatus({ results, errors, failOn }: Report): 0 | 1 | 2 {
+export function exitStatus({ results, errors, failOn, fixes }: Report): 0 | 1 | 2 {
   if (errors.length > 0) return 2;
+  // `--diff` reports what would be left, but the files are still as they were.
+  if (fixes?.diff && fixes.changes.some((change) => fails(change, failOn))) return 1;
   return results.some(({ findings }) => findings.some((finding) => fails(finding, failOn))) ? 1 : 0;
 }
 
@@ -81,9 +166,11 @@ export function errorLine({ file, line, message }: InputError): string {
 /** A finding in full, for the formats that show each on its own. */
 export function detailOf(result: Result, finding: PlacedFinding, contact?: string): string[] {
   const { path, message, fix, waived, action } = finding;
+  const against = againstLine(result);
   return [
     [titleOf(result), path, message].filter(Boolean).join(': '),
     `Fix: ${fix}`,
+    ...(against ? [against] : []),
     ...(waived ? [`Waived: ${waived.reason}`] : []),
     ...(contact && action === 'deny' ? [`Contact: ${contact.trim()}`] : []),
   ];

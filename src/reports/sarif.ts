@@ -1,13 +1,15 @@
+import type { InputError } from '../util/errors.js';
 import { version } from '../util/package-files.js';
 import { printable } from '../util/printable.js';
 import { toJson } from './json.js';
-import { detailOf, titleOf, type PlacedFinding, type Report, type Result } from './report.js';
+import { detailOf, locationOf, titleOf, type PlacedFinding, type Report, type Result } from './report.js';
 import { repositoryPath } from './repository-path.js';
-import { ruleDoc } from './rule-docs.js';
+import { ruleDoc, type RuleDoc } from './rule-docs.js';
 import { caveatsOf } from './summary.js';
 
 const LEVELS = { deny: 'error', warn: 'warning', audit: 'note' };
 const LONGEST_DESCRIPTION = 1024;
+const INPUT_ERROR = { id: 'input', summary: 'A file could not be read, so the objects in it were not judged.' };
 
 /** In a SARIF message, `[text](target)` is a link and `{0}` a placeholder. */
 function messageOf(lines: string[]): { text: string } {
@@ -19,7 +21,8 @@ function messageOf(lines: string[]): { text: string } {
 }
 
 function descriptorOf(id: string): object {
-  const { summary = id, prose = summary, markdown = prose } = ruleDoc(id) ?? {};
+  const doc = id === INPUT_ERROR.id ? INPUT_ERROR : ruleDoc(id);
+  const { summary = id, prose = summary, markdown = prose }: Partial<RuleDoc> = doc ?? {};
   return {
     id,
     shortDescription: { text: summary.slice(0, LONGEST_DESCRIPTION) },
@@ -28,40 +31,65 @@ function descriptorOf(id: string): object {
   };
 }
 
-function physicalLocation(path: string, { line = 1, columns }: Pick<PlacedFinding, 'line' | 'columns'>): object {
-  const [startColumn, endColumn] = columns?.() ?? [];
-  const uri = path.split('/').map(encodeURIComponent).join('/');
-  return { artifactLocation: { uri }, region: { startLine: line, startColumn, endLine: line, endColumn } };
+const artifactOf = (path: string) => ({ uri: path.split('/').map(encodeURIComponent).join('/') });
+
+function regionOf(line = 1, [startColumn, endColumn]: number[] = []): object {
+  return { startLine: line, startColumn, endLine: line, endColumn };
 }
 
-function resultOf(result: Result, finding: PlacedFinding, ruleIndex: number, contact?: string): object {
+function fixesOf({ file }: Result, finding: PlacedFinding): object[] | undefined {
+  const [path, found] = [repositoryPath(file), finding.replacements?.()];
+  if (!path || !Array.isArray(found)) return undefined;
+  const replacements = found.map(({ line, columns, text }) => ({
+    deletedRegion: regionOf(line, columns),
+    insertedContent: { text },
+  }));
+  return [
+    { description: messageOf([finding.fix]), artifactChanges: [{ artifactLocation: artifactOf(path), replacements }] },
+  ];
+}
+
+function resultOf(result: Result, finding: PlacedFinding, contact?: string) {
+  const { file, line } = locationOf(result, finding);
   // Code scanning wants a file for every result, so an object that has none is named like one.
-  const path = repositoryPath(result.file) ?? (result.file ? 'stdin' : `${result.namespace}/${result.name}`);
+  const path = repositoryPath(file) ?? (file ? 'stdin' : `${result.namespace}/${result.name}`);
+  const region = regionOf(line, result.template ? undefined : finding.columns?.());
   const logicalLocations = [{ fullyQualifiedName: titleOf(result), kind: 'resource' }];
   return {
     ruleId: finding.rule,
-    ruleIndex,
     level: LEVELS[finding.action],
     message: messageOf(detailOf(result, finding, contact)),
-    locations: [{ physicalLocation: physicalLocation(path, finding), logicalLocations }],
-    suppressions: finding.waived && [{ kind: 'external', justification: finding.waived.reason }],
+    locations: [{ physicalLocation: { artifactLocation: artifactOf(path), region }, logicalLocations }],
+    fixes: fixesOf(result, finding),
   };
 }
 
+function errorOf({ message, file, line }: InputError) {
+  const path = repositoryPath(file);
+  const locations = path && [{ physicalLocation: { artifactLocation: artifactOf(path), region: regionOf(line) } }];
+  return { level: 'error', message: messageOf([message]), locations };
+}
+
+/**
+ * GitHub ignores `suppressions`, and would open an alert for a waived finding, so those are only notifications. It also
+ * refuses a whole upload whose `executionSuccessful` is false, so a file that cannot be read is a result of its own.
+ */
 export function sarifReport(report: Report): string {
-  const ids = [...new Set(report.results.flatMap(({ findings }) => findings.map(({ rule }) => rule)))];
-  const errors = report.errors.map(({ message, file, line }) => {
-    const path = repositoryPath(file);
-    const locations = path ? [{ physicalLocation: physicalLocation(path, { line }) }] : undefined;
-    return { level: 'error', message: messageOf([message]), locations };
-  });
-  const notes = caveatsOf(report).map((line) => ({ level: 'note', message: messageOf([line]) }));
+  const findings = report.results.flatMap((result) => result.findings.map((finding) => ({ result, finding })));
+  const errors = report.errors.map(errorOf);
+  const results = [
+    ...findings.flatMap(({ result, finding }) => (finding.waived ? [] : resultOf(result, finding, report.contact))),
+    ...errors.flatMap((error) => (error.locations ? { ruleId: INPUT_ERROR.id, ...error } : [])),
+  ];
+  const waived = findings.flatMap(({ result, finding }) => (finding.waived ? [detailOf(result, finding)] : []));
+  const notes = [...waived, ...caveatsOf(report).map((line) => [line])];
+  const notifications = [...errors, ...notes.map((lines) => ({ level: 'note', message: messageOf(lines) }))];
+  const ids = [...new Set(results.map(({ ruleId }) => ruleId))];
   const run = {
     tool: { driver: { name: 'kbguard', version: version(), rules: ids.map(descriptorOf) } },
-    invocations: [{ executionSuccessful: errors.length === 0, toolExecutionNotifications: [...errors, ...notes] }],
-    results: report.results.flatMap((result) =>
-      result.findings.map((finding) => resultOf(result, finding, ids.indexOf(finding.rule), report.contact)),
-    ),
+    invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
+    columnKind: 'utf16CodeUnits',
+    results: results.map((result) => ({ ...result, ruleIndex: ids.indexOf(result.ruleId) })),
   };
   return toJson({ $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] });
 }

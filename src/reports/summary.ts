@@ -1,6 +1,6 @@
 import { spokenDuration } from '../util/duration.js';
 import { counted, listed } from '../util/phrases.js';
-import type { Report, Result } from './report.js';
+import { placeOf, type Report, type Result } from './report.js';
 
 export function countsOf({ results }: Report): { checked: number; denied: number; warned: number; waived: number } {
   const warned = ({ allowed, findings }: Result) => allowed && findings.some(({ action }) => action === 'warn');
@@ -36,9 +36,35 @@ function skippedLines(results: Result[]): string[] {
   });
 }
 
+function howToRun(reasons: string[], stateless = false): string {
+  if (stateless) return ' To run them, pass --live, or --state with a file from "kbguard snapshot".';
+  const ways = [
+    reasons.some((reason) => reason.startsWith('the state holds no')) && 'use a snapshot of --all-namespaces',
+    reasons.some((reason) => reason.includes('no earlier version')) && 'pass --base-ref',
+  ].filter((way) => way !== false);
+  return ways.length > 0 ? ` To run more, ${listed(ways, 'or')}.` : '';
+}
+
+/** How much was not checked, and how to check it. */
+function skippedLine({ results, stateless }: Report): string[] {
+  const partial = results.filter(({ skipped }) => skipped.length > 0);
+  if (partial.length === 0) return [];
+  const skipped = partial.flatMap((result) => result.skipped);
+  const rules = counted(new Set(skipped.map(({ rule }) => rule)).size, 'rule');
+  const reasons = [...new Set(skipped.map(({ reason }) => reason))];
+  const some = partial.length < results.length ? ` for ${counted(partial.length, 'object')}` : '';
+  const why = stateless ? ", for want of the cluster's state" : reasons.length === 1 ? `, because ${reasons[0]}` : '';
+  return [`Skipped ${rules}${some}${why}.${howToRun(reasons, stateless)} --verbose says which.`];
+}
+
 /** What a reader must know to trust the result. */
-export function caveatsOf({ results, snapshot, assumedNamespace }: Report): string[] {
-  const lines = skippedLines(results);
+export function caveatsOf(report: Report): string[] {
+  const { results, snapshot, assumedNamespace, unjudged = [], notes = [], verbose } = report;
+  const lines = [
+    ...unjudged.map(({ file, line, reason }) => `Did not judge ${placeOf(file, line)}: ${reason}`),
+    ...(verbose ? skippedLines(results) : skippedLine(report)),
+    ...notes,
+  ];
   if (assumedNamespace > 0) {
     const objects = counted(assumedNamespace, 'object that names', 'objects that name');
     lines.push(`Assumed the namespace "default" for ${objects} none. Set another with --namespace.`);
@@ -49,9 +75,12 @@ export function caveatsOf({ results, snapshot, assumedNamespace }: Report): stri
 
 export function totalsOf(report: Report): string {
   const { checked, denied, warned, waived } = countsOf(report);
-  const { passedOver, errors } = report;
+  const { passedOver, errors, unjudged = [], fixes } = report;
+  const changes = counted(fixes?.changes.length ?? 0, 'change');
   return [
+    fixes && (fixes.diff === undefined ? `Made ${changes}.` : `--fix would make ${changes}.`),
     `Checked ${counted(checked, 'object')}: ${denied} denied, ${warned} with warnings, ${checked - denied - warned} passed.`,
+    unjudged.length > 0 && `${unjudged.length} not judged.`,
     waived > 0 && `${counted(waived, 'finding')} waived.`,
     passedOver > 0 && `Passed over ${counted(passedOver, 'document of another kind', 'documents of other kinds')}.`,
     errors.length > 0 && `${counted(errors.length, 'error')}.`,

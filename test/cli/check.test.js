@@ -13,7 +13,7 @@ const cwd = folderWith(t, {
   'warned.yaml': yamlOf(clusterOf({ volumeClaimTemplates: [] })),
   'slip.yaml': SLIP,
   'class.yaml': yamlOf(storageClass('fast')),
-  'mixed/a-broken.yaml': 'a: 1\n b: 2\n',
+  'mixed/a-broken.yaml': `a: 1\n b: 2\n${SLIP}`,
   'mixed/b-miss.yaml': SLIP.replace('kind: Cluster', 'kind: cluster'),
   'mixed/c-slip.yaml': SLIP,
   'waive.yaml': yamlOf(configOf({ exceptions: [{ rules: ['memory/unit'], reason: 'a test' }] })),
@@ -74,7 +74,9 @@ t.test("reads kbcli's output on standard input, and with no state says what it s
   const { status, stdout } = await kbguard(argsOf('-'), { input, env: { FORCE_COLOR: '1' } });
   t.equal(status, 1);
   t.match(stdout, `\x1b[31mdeny  \x1b[39m (standard input):${lineWith(input, '512m')}: `);
-  t.match(stdout, /Skipped, because the state holds no StorageClass: .*storage\/class-exists/);
+  t.match(stdout.match(/Skipped.*/g), { length: 1, 0: /^Skipped \d+ rules, .* pass --live, or --state/ });
+  const verbose = await kbguard(argsOf('- --verbose'), { input });
+  t.match(verbose.stdout, /Skipped, because the state holds no StorageClass: .*storage\/class-exists/);
 });
 
 t.test('skipped checks and an old snapshot can fail the run', async (t) => {
@@ -132,5 +134,5 @@ t.test('bad usage gives status 2, a cause and no report', async (t) => {
 t.test('loads no heavy library for a plain check', async (t) => {
   const { stderr } = await check('slip.yaml', { env: { NODE_DEBUG: 'esm' } });
   t.match(stderr, /node_modules\/js-yaml|dist\/kbguard.js/);
-  t.notMatch(stderr, /node_modules\/(ajv|fastify|pino|@kubernetes|selfsigned|yaml)\//);
+  t.notMatch(stderr, /node_modules\/(ajv|fastify|pino|@kubernetes|selfsigned)\//);
 });

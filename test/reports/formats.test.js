@@ -78,7 +78,7 @@ Cluster shop/b
          Too small. [memory/floor]
          Reason: a test
 
-Skipped for 1 object, because the state holds no StorageClass: storage/class-exists
+Skipped 1 rule for 1 object, because the state holds no StorageClass. To run more, use a snapshot of --all-namespaces. --verbose says which.
 Assumed the namespace "default" for 1 object that names none. Set another with --namespace.
 The snapshot is 3 days old (taken 2026-01-31T08:00:00Z).
 Checked 3 objects: 1 denied, 1 with warnings, 1 passed. 1 finding waived. Passed over 2 documents of other kinds. 1 error.`,
@@ -98,7 +98,7 @@ t.test('the summary gives a reason once, however many namespaces it holds for', 
     });
   });
   t.match(
-    textReport(report(results)),
+    textReport(report(results, { verbose: true })),
     /^Skipped, because .* no Pod for the namespaces a and b: x\/one and x\/two\nChecked/,
   );
 });
@@ -108,18 +108,22 @@ t.test('SARIF', async (t) => {
   const [{ tool, results, invocations }] = runs;
   t.equal(version, '2.1.0');
   const text = { text: /\w/ };
-  t.match(tool.driver.rules, [{ id: 'memory/floor', shortDescription: text, fullDescription: text, help: text }]);
+  t.match(
+    tool.driver.rules,
+    ['memory/floor', 'input'].map((id) => ({ id, shortDescription: text, fullDescription: text, help: text })),
+  );
   t.same(
     results.map(({ level }) => level),
-    ['error', 'error', 'warning', 'note'],
+    ['error', 'error', 'warning', 'error'],
   );
   t.match(results[1], { ruleId: 'memory/floor', ruleIndex: 0, message: { text: /Too small.\nFix: .*\nContact: #d/ } });
   t.same(results[1].locations[0].physicalLocation, {
     artifactLocation: { uri: 'apps/db.yaml' },
     region: { startLine: 9, endLine: 9 },
   });
-  t.match(results[3].suppressions, [{ justification: 'a test' }]);
-  t.equal(invocations[0].executionSuccessful, false);
+  t.match(results[3], { ruleId: 'input', ruleIndex: 1, locations: [{}] }, 'an unreadable file is an alert');
+  t.match(invocations[0].toolExecutionNotifications[1], { message: { text: /Waived: a test/ } }, 'a waiver is none');
+  t.equal(invocations[0].executionSuccessful, true, 'or else GitHub refuses the upload');
   t.equal(
     invocations[0].toolExecutionNotifications[0].locations[0].physicalLocation.artifactLocation.uri,
     'apps/my%2C%20bad.yaml',

@@ -1,0 +1,160 @@
+// The objects of one run, sorted out and made into reviews as an API server would make them.
+import { relative } from 'node:path';
+import type { Config } from '../config/config.js';
+import type { applySchema, Schema } from '../documents/crd-schema.js';
+import type { Document } from '../documents/documents.js';
+import { Kustomizations } from '../documents/kustomize.js';
+import { JUDGED_TYPES, nearMiss } from '../documents/near-miss.js';
+import { isManifest, unwrapLists, type Manifest } from '../documents/objects.js';
+import { mayHavePlaceholder, placeholderIn, Unfilled } from '../documents/templates.js';
+import { judge } from '../judge/judge.js';
+import { isJudged } from '../judge/judged-kinds.js';
+import type { Review, Verdict } from '../judge/verdict.js';
+import type { Unjudged } from '../reports/report.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import { addCompanion } from '../state/files/companions.js';
+import { kindOf } from '../state/kinds.js';
+import type { InputError } from '../util/errors.js';
+import { memo } from '../util/memo.js';
+import type { Base } from './base.js';
+import { clusterKeyOf, identityOf, nearestTo } from './identity.js';
+
+export interface Circumstances extends Partial<Pick<Review, 'namespace' | 'kbcliVersion' | 'kubeblocksVersion'>> {
+  base?: Base;
+}
+
+export interface Judgement {
+  verdict: Verdict;
+  /** The Cluster that an OpsRequest met among the files, or a Cluster's earlier version in the base. */
+  against?: Manifest;
+  /** It was chosen from several of its name. */
+  chosen?: boolean;
+}
+
+type Value = Manifest['value'];
+
+const MOST_EQUALLY_NEAR = 8;
+
+function schemaFor(value: Value, state: ClusterState): Schema | undefined {
+  const [group, version] = String(value.apiVersion).split('/');
+  const crd = state.get('CustomResourceDefinition', `${String(value.kind).toLowerCase()}s.${group}`);
+  return crd?.spec.versions?.find(({ name, served }) => name === version && served !== false)?.schema?.openAPIV3Schema;
+}
+
+export class Batch {
+  /** The Clusters and OpsRequests that are whole. */
+  judged: Manifest[] = [];
+  readonly errors: InputError[] = [];
+  readonly unjudged: Unjudged[] = [];
+  /** Documents of other kinds. */
+  passedOver = 0;
+  readonly namespace: string;
+
+  /** By `namespace/name`. */
+  readonly #clusters = new Map<string | undefined, Manifest[]>();
+  /** Patches, and objects with placeholders. */
+  readonly #partial = new Set<Manifest>();
+  #earlier?: Map<Manifest, Manifest>;
+  #applySchema?: typeof applySchema;
+
+  private constructor(
+    readonly state: ClusterState,
+    readonly config: Config,
+    readonly circumstances: Circumstances,
+  ) {
+    this.namespace = circumstances.namespace ?? 'default';
+  }
+
+  /** Adds to `state` the objects that arrive with the Clusters. */
+  static async of(documents: Document[], state: ClusterState, config: Config, given: Circumstances): Promise<Batch> {
+    const batch = new Batch(state, config, given);
+    const kustomizations = new Kustomizations();
+    for (const entry of documents.flatMap(unwrapLists)) {
+      if (isManifest(entry)) batch.#add(entry, kustomizations.patchedFolder(entry.file));
+      else batch.passedOver++;
+    }
+    batch.judged = batch.judged.filter((manifest) => !batch.#lacksCluster(manifest));
+    const clusters = [...batch.#clusters.values()].flat();
+    batch.#earlier = given.base?.pair(clusters, batch.namespace);
+    if (batch.judged.some(({ value }) => schemaFor(value, state))) {
+      batch.#applySchema = (await import('../documents/crd-schema.js')).applySchema;
+    }
+    return batch;
+  }
+
+  /** The review of a manifest, or of `value` in its place. An OpsRequest's nearest Cluster is put in the state for it. */
+  reviewOf(manifest: Manifest, value = manifest.value, cluster = this.#nearestClusters(manifest)[0]): Review {
+    if (cluster) addCompanion(this.state, cluster.value, this.namespace);
+    const { kbcliVersion, kubeblocksVersion } = this.circumstances;
+    const { name, namespace = this.namespace } = identityOf({ value });
+    const earlier = this.#earlier?.get(manifest);
+    const stored = name && kindOf(value) === 'Cluster' ? this.state.get('Cluster', name, namespace) : undefined;
+    const oldObject = earlier ? this.#admitted(earlier.value).object : stored;
+    return { ...this.#admitted(value), oldObject, namespace, kbcliVersion, kubeblocksVersion };
+  }
+
+  judge(manifest: Manifest, value = manifest.value, more?: Partial<Review>): Judgement {
+    const against = (cluster?: Manifest) =>
+      judge({ ...this.reviewOf(manifest, value, cluster), ...more }, this.state, this.config);
+    const judgements = this.#nearestClusters(manifest).map((cluster) => ({
+      verdict: against(cluster),
+      against: cluster,
+    }));
+    // Where nothing says which Cluster is meant, only a request that suits none of them is denied.
+    const best = judgements.find(({ verdict }) => verdict.allowed) ?? judgements[0];
+    if (best) return { ...best, chosen: this.#namesakes(manifest).length > 1 };
+    return { verdict: against(), against: this.#earlier?.get(manifest) };
+  }
+
+  #add(manifest: Manifest, patchedFolder: string | undefined): void {
+    const { value, file, source } = manifest;
+    if (!isJudged(value)) {
+      const miss = patchedFolder ? undefined : nearMiss(manifest, JUDGED_TYPES);
+      if (miss) return void this.errors.push(miss);
+      this.passedOver++;
+      if (!patchedFolder) addCompanion(this.state, value, this.namespace);
+      return;
+    }
+    if (value.kind === 'Cluster') memo(this.#clusters, clusterKeyOf(manifest, this.namespace), () => []).push(manifest);
+    const placeholder = mayHavePlaceholder(source.text) ? placeholderIn(value) : undefined;
+    if (patchedFolder) {
+      const command = `kustomize build ${relative('.', patchedFolder) || '.'} | kbguard check -`;
+      this.#leave(manifest, `it is a kustomize patch, not a whole ${String(value.kind)}. Check the result: ${command}`);
+    } else if (placeholder) {
+      this.errors.push(new Unfilled(placeholder.written, file, manifest.lineOf(placeholder.path)));
+    } else {
+      addCompanion(this.state, value, this.namespace);
+      return void this.judged.push(manifest);
+    }
+    this.#partial.add(manifest);
+  }
+
+  #leave(manifest: Manifest, reason: string): void {
+    this.unjudged.push({ file: manifest.file, line: manifest.lineOf(), reason });
+  }
+
+  /** A request must not meet another environment's Cluster because its own is not whole. */
+  #lacksCluster(manifest: Manifest): boolean {
+    const partial = this.#nearestClusters(manifest).find((cluster) => this.#partial.has(cluster));
+    if (partial)
+      this.#leave(manifest, `its Cluster, in ${partial.file}, is not whole. Check the two as they are rendered.`);
+    return partial !== undefined;
+  }
+
+  #namesakes(request: Manifest): Manifest[] {
+    const key = request.value.kind === 'OpsRequest' ? clusterKeyOf(request, this.namespace) : undefined;
+    return (key && this.#clusters.get(key)) || [];
+  }
+
+  #nearestClusters(request: Manifest): Manifest[] {
+    const namesakes = this.#namesakes(request);
+    return namesakes.length > 1 ? nearestTo(request.file, namesakes).slice(0, MOST_EQUALLY_NEAR) : namesakes;
+  }
+
+  /** The object with its CRD's defaults, and what the CRD's schema says of it. */
+  #admitted(value: Value): Pick<Review, 'object' | 'schemaProblems'> {
+    const schema = schemaFor(value, this.state);
+    const applied = schema && this.#applySchema?.(schema, value);
+    return applied ? { object: applied.object, schemaProblems: applied.problems } : { object: value };
+  }
+}

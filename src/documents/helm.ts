@@ -1,0 +1,64 @@
+// The way back from `helm template`'s output to the template that wrote it.
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { FieldPath } from '../kubernetes/objects/field-path.js';
+import { isRecord } from '../kubernetes/objects/shape.js';
+import { parseDocuments, type Document } from './documents.js';
+import { filesUnder } from './folders.js';
+import { decode, STANDARD_INPUT } from './text.js';
+
+export interface Template {
+  file: string;
+  /** The line of the field's key, or of the nearest key above it that the template spells out. */
+  lineOf: (path: FieldPath) => number;
+}
+
+const DEEPEST_CHART = 6;
+const SOURCE = /^(?:---\s*)?# Source: (\S+\/templates\/.*\S)/;
+
+function textOf(file: string): string {
+  try {
+    return decode(readFileSync(file));
+  } catch {
+    // The chart may come from a registry.
+    return '';
+  }
+}
+
+function chartName(file: string): unknown {
+  const value = parseDocuments(file, textOf(file)).documents[0]?.value;
+  return isRecord(value) && value.name;
+}
+
+function lineIn(lines: string[], path: FieldPath): number {
+  let found = 0;
+  for (const step of path) {
+    const next = lines.findIndex((line, at) => at >= found && line.replace(/^[\s-]*/, '').startsWith(`${step}:`));
+    if (next >= 0) found = next;
+  }
+  return found + 1;
+}
+
+export class HelmTemplates {
+  #charts?: { name: unknown; folder: string }[];
+
+  /** For a document that was piped in from Helm. */
+  async of({ file, source }: Document): Promise<Template | undefined> {
+    const written = file === STANDARD_INPUT ? SOURCE.exec(source.text)?.[1] : undefined;
+    if (written === undefined) return undefined;
+    const template = existsSync(written) ? written : ((await this.#find(written)) ?? written);
+    const lines = textOf(template).split('\n');
+    return { file: template, lineOf: (path) => lineIn(lines, path) };
+  }
+
+  /** Helm's path starts with the chart's name, not its folder, and goes through `charts/NAME` for a subchart. */
+  async #find(written: string): Promise<string | undefined> {
+    this.#charts ??= (await filesUnder('.', { gitignore: true, deep: DEEPEST_CHART }).catch(() => []))
+      .filter((file) => basename(file) === 'Chart.yaml')
+      .map((file) => ({ name: chartName(file), folder: dirname(file) }));
+    const [, name, rest = ''] = /([^/]+)\/(templates\/.*)/.exec(written) ?? [];
+    const files = this.#charts.flatMap((chart) => (chart.name === name ? join(chart.folder, rest) : []));
+    const [only, another] = files.filter((file) => existsSync(file));
+    return another ? undefined : only;
+  }
+}
