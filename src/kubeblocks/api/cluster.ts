@@ -18,6 +18,7 @@ import {
   texts,
   withDefault,
   type Of,
+  type Shape,
 } from '../../kubernetes/objects/shape.js';
 import {
   annotations,
@@ -27,7 +28,10 @@ import {
   serviceTemplate,
   volumeEntry,
 } from '../../kubernetes/objects/submitted.js';
+import { hashedOnce } from '../../util/hash.js';
+import { clusterBackupFields } from './backups.js';
 import * as known from './labels.js';
+import { withRestoreAnnotation } from './restore-annotation.js';
 
 const replicas = withDefault(integer, 1);
 
@@ -87,6 +91,12 @@ const passwordConfig = record({
   numSymbols: withDefault(integer, 0),
 });
 
+/** They may be passwords, and are only ever compared. */
+const templateVariables: Shape<Record<string, string> | undefined> = (value, trail) => {
+  const variables = labels(value, trail);
+  return variables && Object.fromEntries(Object.entries(variables).map(([key, each]) => [key, hashedOnce(key, each)]));
+};
+
 const componentSpec = section({
   ...overridable,
   componentDef: text,
@@ -100,7 +110,9 @@ const componentSpec = section({
   serviceAccountName: text,
   tls: flag,
   issuer: record({ name: withDefault(text, 'KubeBlocks'), secretRef: record({ namespace: text }) }),
-  configs: list(record({ name: text, configMap: record({ name: text }), externalManaged: flag, variables: presence })),
+  configs: list(
+    record({ name: text, configMap: record({ name: text }), externalManaged: flag, variables: templateVariables }),
+  ),
   systemAccounts: list(record({ name, disabled: flag, passwordConfig, secretRef: record({ namespace: text }) })),
   parallelPodManagementConcurrency: intOrString,
   instanceUpdateStrategy: record({
@@ -158,17 +170,19 @@ export const cluster = section({
     creationTimestamp: text,
     deletionTimestamp: text,
     labels,
-    annotations: map(text, [
-      ...WAIVER_ANNOTATIONS,
-      known.REQUEST_QUEUE_ANNOTATION,
-      known.KBCLI_VERSION_ANNOTATION,
-      known.OWNER_ANNOTATION,
-      known.EXTRA_ENV_ANNOTATION,
-      known.HOST_NETWORK_ANNOTATION,
-      known.SHARD_ANTI_AFFINITY_ANNOTATION,
-      known.STOPPED_REPLICAS_ANNOTATION,
-      known.MULTI_CLUSTER_ANNOTATION,
-    ]),
+    annotations: withRestoreAnnotation(
+      map(text, [
+        ...WAIVER_ANNOTATIONS,
+        known.REQUEST_QUEUE_ANNOTATION,
+        known.KBCLI_VERSION_ANNOTATION,
+        known.OWNER_ANNOTATION,
+        known.EXTRA_ENV_ANNOTATION,
+        known.HOST_NETWORK_ANNOTATION,
+        known.SHARD_ANTI_AFFINITY_ANNOTATION,
+        known.STOPPED_REPLICAS_ANNOTATION,
+        known.MULTI_CLUSTER_ANNOTATION,
+      ]),
+    ),
   }),
   spec: section({
     terminationPolicy: text,
@@ -178,6 +192,7 @@ export const cluster = section({
     shardings: list(sharding),
     schedulingPolicy: scheduling,
     runtimeClassName: text,
+    ...clusterBackupFields,
     services: list(
       record({
         name,

@@ -31,12 +31,15 @@ export function instructionsIn(pattern: string): number {
   return expression ? expression.programSize() : 0;
 }
 
+/** Undefined if the Go expression is invalid or too long. */
+export function matchesExpression(pattern: string, text: string): boolean | undefined {
+  const expression = pattern.length <= LONGEST_PATTERN && compiled.memo(pattern);
+  return expression ? expression.test(text) : undefined;
+}
+
 /** How KubeBlocks matches a definition's name: by prefix, or by an unanchored Go expression. */
 export function matchesName(pattern: string, name: string): boolean {
-  if (name.startsWith(pattern)) return true;
-  if (!isExpression(pattern) || pattern.length > LONGEST_PATTERN) return false;
-  const expression = compiled.memo(pattern);
-  return expression && expression.test(name);
+  return name.startsWith(pattern) || (isExpression(pattern) && matchesExpression(pattern, name) === true);
 }
 
 /** A definition's name without its versions: `redis-sentinel-7-1.0.2` gives `redis-sentinel`. */

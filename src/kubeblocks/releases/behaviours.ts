@@ -100,6 +100,7 @@ export const BEHAVIOURS = {
   hasLegacyBackupTemplates: { until: '1.0' },
   hasConfigConstraints: { until: '1.0' },
   refusesUnknownParameters: { from: '1.0' },
+  refusesImmutableParameters: { from: '1.2' },
   parametersNameTheirDefinition: { from: '1.2' },
   checksParametersAgainstJsonSchema: { from: '1.2' },
 

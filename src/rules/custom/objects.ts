@@ -6,7 +6,7 @@ import { isRecord } from '../../kubernetes/objects/shape.js';
 import type { Plan } from '../../plan/plan.js';
 import { SNAPSHOT_REVISION } from '../../state/cluster-state.js';
 import { namespaceLabelsOf } from '../../state/namespace-labels.js';
-import { isConcealed } from '../../state/snapshot/snapshot-env.js';
+import { isConcealed } from '../../util/hash.js';
 import type { Budget } from '../../util/budget.js';
 import type { RuleContext } from '../rule.js';
 import { keptBy } from './kept-fields.js';

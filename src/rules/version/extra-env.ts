@@ -1,5 +1,6 @@
 import type { Plan } from '../../plan/plan.js';
 import { EXTRA_ENV_PATH, extraEnv } from '../../plan/pods/pod-containers.js';
+import { hashedOnce } from '../../util/hash.js';
 import { listed } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
 
@@ -10,15 +11,25 @@ function addonReadsIt({ clusterDefName, components }: Plan): boolean {
   );
 }
 
+/** Those that no component gets in another way: by its env, or with the same value through its configs. */
+function lostVariables({ components }: Plan, values: Record<string, string> = {}): string[] {
+  const entries = Object.entries(values).filter(([, value]) => value);
+  if (entries.length === 0) return [];
+  const inEnv = new Set(components.flatMap(({ spec }) => spec.env?.map(({ name }) => name) ?? []));
+  const configs = components.flatMap(({ spec }) => spec.configs ?? []);
+  const passed = new Set(configs.flatMap(({ variables = {} }) => Object.values(variables)));
+  return entries
+    .filter(([name, value]) => !inEnv.has(name) && !passed.has(hashedOnce(name, value)))
+    .map(([name]) => name);
+}
+
 export const ignoredExtraEnv: Rule = {
   id: 'version/extra-env',
   action: 'warn',
   restsOn: 'ignoresExtraEnv',
   *check({ plan }) {
     const values = extraEnv(plan.cluster);
-    const isAlsoInEnv = (name: string) =>
-      plan.components.some(({ spec }) => spec.env?.some((each) => each.name === name));
-    const lost = Object.keys(values ?? {}).filter((name) => values?.[name] && !isAlsoInEnv(name));
+    const lost = lostVariables(plan, values);
     if ((values && lost.length === 0) || addonReadsIt(plan)) return;
     const effect = lost.length > 0 ? `, so it does not set ${listed(lost, 'or', 3)}` : '';
     yield {

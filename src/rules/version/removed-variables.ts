@@ -7,11 +7,15 @@ import type { Rule } from '../rule.js';
 
 const REFERENCE = /(?<!\$)\$\((KB_\w+)\)/g;
 
+/** The engine does not read these. The MongoDB addon 1.0.1 leaves such a reference for its backup agent, and runs. */
+const NOT_THE_ENGINES = new Set(['PBM_MONGODB_REPLICA_SET']);
+
 /** The `$(KB_...)` references in a definition's env that it does not define itself. */
 const undefinedReferences = derivedFrom((definition: ComponentDefinition): string[] => {
   const { vars = [], runtime } = definition.spec;
   const found = [...runtime.containers, ...(runtime.initContainers ?? [])].flatMap(({ env = [] }) =>
     env
+      .filter(({ name }) => !NOT_THE_ENGINES.has(name))
       .flatMap(({ value = '' }) => [...value.matchAll(REFERENCE)].map(([, name = '']) => name))
       .filter((name) => ![...vars, ...env].some((each) => each.name === name)),
   );

@@ -1,24 +1,12 @@
 // Env values may be passwords, so a snapshot holds a hash in place of each one that no rule reads.
-import { createHash } from 'node:crypto';
 import type { VariablesRead } from '../../config/engines.js';
 import { EXTRA_ENV_ANNOTATION } from '../../kubeblocks/api/labels.js';
 import { isRecord } from '../../kubernetes/objects/shape.js';
+import { hashOf } from '../../util/hash.js';
 import { parseJson } from '../../util/json.js';
 import { onlyHeapOptions } from '../../util/jvm-options.js';
 
-const HASH_DIGITS = 16;
 const BUILT_IN_REFERENCE = /\$\(KB_[A-Z0-9_]+\)/g;
-
-/** It takes no random salt, as snapshots must be repeatable. The name keeps one password under two names from showing as one. */
-function hashOf(name: string, value: string): string {
-  const digest = createHash('sha256').update(`${name}=${value}`).digest('hex');
-  return `sha256:${digest.slice(0, HASH_DIGITS)}`;
-}
-
-const HASH = new RegExp(`sha256:[0-9a-f]{${HASH_DIGITS}}\\b`);
-
-/** Whether a snapshot has put a hash in place of a value, or of a part of it. */
-export const isConcealed = (value: string) => HASH.test(value);
 
 /** The heap's options, then one hash for all others. A reference may add options, so the sign of one is kept too. */
 function concealJvmOptions(name: string, options: string): string {
