@@ -8,6 +8,7 @@ import { isQuantity, millisOf } from '../kubernetes/objects/quantity.js';
 import { isRecord } from '../kubernetes/objects/shape.js';
 import { onlyHeapOptions } from '../util/jvm-options.js';
 import type { ComponentPlan, Plan } from './plan.js';
+import { inRevision1 } from './revision-1.js';
 
 /** The stored name if the written one is empty, or a short form that it satisfies. */
 function kept(written: string | undefined, stored: string | undefined): string | undefined {
@@ -56,13 +57,24 @@ export function keepResolved(written: Cluster, stored: Cluster): Cluster {
 }
 
 /** Fields for which `{}` means something other than absent. */
-const EMPTY_MATTERS = new Set(['schedulingPolicy', 'labelSelector', 'namespaceSelector', 'valueFrom', 'secretRef']);
+const EMPTY_MATTERS = new Set([
+  'schedulingPolicy',
+  'labelSelector',
+  'namespaceSelector',
+  'valueFrom',
+  'secretRef',
+  'emptyDir',
+]);
+/** Go writes these out as zero when they are absent. */
+const ZERO_IF_ABSENT = new Set(['targetPort', 'divisor']);
 const QUANTITIES = new Set(['requests', 'limits', 'resources', 'storage']);
 const TEXT_MAPS = new Set(['labels', 'matchLabels', 'nodeSelector', 'nodeLabels']);
 
 /** The part of an env entry's value that rules read. A snapshot hashes the rest, which changes no verdict. */
-function partRead({ name, value }: Record<string, unknown>, variables: VariablesRead): string | undefined {
+function partRead({ name, value, valueFrom }: Record<string, unknown>, variables: VariablesRead): string | undefined {
   const extent = variables.get(String(name));
+  // Beside a source, any value makes the pod invalid.
+  if (valueFrom && value) return 'any';
   if (!extent || typeof value !== 'string' || value === '') return undefined;
   return extent === 'whole' ? value : onlyHeapOptions(value);
 }
@@ -82,11 +94,12 @@ function canonical(value: unknown, key: string, parent: string, variables: Varia
       .filter(([, entry]) => entry !== undefined);
     return entries.length > 0 || EMPTY_MATTERS.has(key) ? entries : undefined;
   }
+  if (ZERO_IF_ABSENT.has(key) && String(value) === '0') return undefined;
   if (typeof value === 'string' && QUANTITIES.has(parent) && isQuantity(value)) return millisOf(value);
   return (value === '' && !TEXT_MAPS.has(parent)) || value === false ? undefined : value;
 }
 
-function fingerprint({ cluster: { spec }, components }: Plan, variables: VariablesRead): string {
+function fingerprint({ cluster: { spec }, components, revision }: Plan, variables: VariablesRead): string {
   const isIdle = ({ replicas, volumeClaimTemplates }: ComponentSpec) => replicas === 0 && !volumeClaimTemplates?.length;
   const specs = components
     // What the topology adds is stored with no replicas.
@@ -106,7 +119,7 @@ function fingerprint({ cluster: { spec }, components }: Plan, variables: Variabl
     clusterDefinitionRef: undefined,
   };
   const whole = { ...rest, clusterDef: spec.clusterDef || spec.clusterDefinitionRef, specs };
-  return JSON.stringify(canonical(whole, '', '', variables)) ?? '';
+  return JSON.stringify(canonical(revision < 2 ? inRevision1(whole) : whole, '', '', variables)) ?? '';
 }
 
 /** Whether two specs give the same plan. `variables` are the environment variables whose values rules read. */

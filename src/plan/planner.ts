@@ -86,6 +86,7 @@ export function planCluster(written: Cluster, state: ClusterState, config: Confi
     release,
     owner,
     conversion,
+    revision: state.revision,
     dropped,
     exceededLimit,
     components,

@@ -6,6 +6,7 @@ import { CONTROL_PLANE } from '../support/control-plane.js';
 import { markdownTable } from '../support/markdown.js';
 import { needing } from '../support/programs.js';
 import { times } from '../support/random.js';
+import { runAgainstApiServer } from './api-server/run.js';
 import { compare, explain, OUTCOMES } from './compare.js';
 import { FILTER_NAMES, generate } from './generator/index.js';
 import { trials } from './trial.js';
@@ -16,14 +17,17 @@ function wholeNumber(text) {
 }
 
 const program = new Command('npm run differential --')
-  .description('Sends generated scenarios to kbguard and to a real kube-scheduler, and counts where they differ.')
-  .option('--count <number>', 'how many scenarios', wholeNumber, 1000)
+  .description(
+    'Sends generated scenarios to kbguard and to a real scheduler and API server, and counts where they differ.',
+  )
+  .addOption(new Option('--only <program>', 'compare with just one of them').choices(['scheduler', 'api-server']))
+  .option('--count <number>', 'how many scenarios for each', wholeNumber, 1000)
   .option('--seed <number>', "the first scenario's seed; the others follow it", wholeNumber, 1)
   .option('--record <file>', "keep the scheduler's outcomes")
   .addOption(new Option('--replay <file>', 'take them from a recording, and start no scheduler').conflicts('record'))
   .option('--verbose', 'explain every scenario and print its objects')
   .parse();
-const { count, seed, record, replay, verbose } = program.opts();
+const { only, count, seed, record, replay, verbose } = program.opts();
 
 function recorded() {
   const all = readFileSync(replay, 'utf8')
@@ -65,22 +69,29 @@ function countsByFilter(results) {
   ]);
 }
 
-const results = [];
-if (record) writeFileSync(record, '');
-for await (const trial of replay ? recorded() : await live()) {
-  if (record) appendFileSync(record, `${JSON.stringify(trial)}\n`);
-  const result = compare(trial);
-  if (verbose)
-    console.log([trial.cluster, ...trial.kubeblocks, ...trial.objects].map((item) => `---\n${dump(item)}`).join(''));
-  if (verbose || result.failed) console.error(`${explain(result)}\n`);
-  if (results.push(result) % 100 === 0 && !replay) console.error(`${results.length} of ${count}`);
+async function runAgainstScheduler() {
+  const results = [];
+  if (record) writeFileSync(record, '');
+  for await (const trial of replay ? recorded() : await live()) {
+    if (record) appendFileSync(record, `${JSON.stringify(trial)}\n`);
+    const result = compare(trial);
+    if (verbose)
+      console.log([trial.cluster, ...trial.kubeblocks, ...trial.objects].map((item) => `---\n${dump(item)}`).join(''));
+    if (verbose || result.failed) console.error(`${explain(result)}\n`);
+    if (results.push(result) % 100 === 0 && !replay) console.error(`${results.length} of ${count}`);
+  }
+
+  console.log(countsByFilter(results));
+  return results.filter((result) => result.failed).map(({ trial }) => trial.seed);
 }
 
-console.log(countsByFilter(results));
-const failed = results.filter((result) => result.failed).map(({ trial }) => trial.seed);
-if (failed.length > 0) {
-  console.error(
-    `\n${failed.length} failed. See one with: npm run differential -- --seed ${failed[0]} --count 1 --verbose`,
-  );
+const RUNS = { scheduler: runAgainstScheduler, 'api-server': () => runAgainstApiServer({ seed, count, verbose }) };
+
+for (const name of only ? [only] : replay ? ['scheduler'] : Object.keys(RUNS)) {
+  console.log(`\nAgainst the ${name}:\n`);
+  const failed = await RUNS[name]();
+  if (failed.length === 0) continue;
+  const command = `npm run differential -- --only ${name} --seed ${failed[0]} --count 1 --verbose`;
+  console.error(`\n${failed.length} failed. See one with: ${command}`);
   process.exitCode = 1;
 }

@@ -17,6 +17,7 @@ import {
 } from './shape.js';
 
 export const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
+export const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
 
 export const resourceList = map(quantity);
 export const resources = record({ requests: resourceList, limits: resourceList });
@@ -36,10 +37,18 @@ const podAffinityTerm = record({
   mismatchLabelKeys: texts,
 });
 
-// Preferred terms only score nodes, so they are not kept.
-export const podAffinity = record({ requiredDuringSchedulingIgnoredDuringExecution: list(podAffinityTerm) });
+// Preferred terms only score nodes. They are kept where they have yet to be validated.
+export const requiredPodAffinity = record({ [REQUIRED]: list(podAffinityTerm) });
+const weight = withDefault(integer, 0);
+const podAffinity = record({
+  [REQUIRED]: list(podAffinityTerm),
+  [PREFERRED]: list(record({ weight, podAffinityTerm })),
+});
 export const affinity = record({
-  nodeAffinity: record({ requiredDuringSchedulingIgnoredDuringExecution: nodeSelector }),
+  nodeAffinity: record({
+    [REQUIRED]: nodeSelector,
+    [PREFERRED]: list(record({ weight, preference: nodeSelectorTerm })),
+  }),
   podAffinity,
   podAntiAffinity: podAffinity,
 });

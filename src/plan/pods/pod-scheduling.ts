@@ -9,7 +9,13 @@ import {
 } from '../../kubeblocks/api/labels.js';
 import { answer, likely } from '../../kubeblocks/releases/release.js';
 import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
-import { REQUIRED, type Affinity, type PodAffinityTerm, type Scheduling } from '../../kubernetes/objects/pod-spec.js';
+import {
+  PREFERRED,
+  REQUIRED,
+  type Affinity,
+  type PodAffinityTerm,
+  type Scheduling,
+} from '../../kubernetes/objects/pod-spec.js';
 import { OWN_SHARD, type ConstraintPaths } from '../plan.js';
 import type { Planning, ResolvedComponent } from '../planning.js';
 import { fromLegacyAffinity } from './legacy-affinity.js';
@@ -45,10 +51,18 @@ function mergeAffinity(a: Affinity | undefined, b: Affinity | undefined): Affini
     a.nodeAffinity?.[REQUIRED]?.nodeSelectorTerms,
     b.nodeAffinity?.[REQUIRED]?.nodeSelectorTerms,
   );
+  const preferences = joined(a.nodeAffinity?.[PREFERRED], b.nodeAffinity?.[PREFERRED]);
+  const ofPods = (kind: 'podAffinity' | 'podAntiAffinity') => ({
+    [REQUIRED]: joined(a[kind]?.[REQUIRED], b[kind]?.[REQUIRED]),
+    [PREFERRED]: joined(a[kind]?.[PREFERRED], b[kind]?.[PREFERRED]),
+  });
   return {
-    nodeAffinity: nodeSelectorTerms && { [REQUIRED]: { nodeSelectorTerms } },
-    podAffinity: { [REQUIRED]: joined(a.podAffinity?.[REQUIRED], b.podAffinity?.[REQUIRED]) },
-    podAntiAffinity: { [REQUIRED]: joined(a.podAntiAffinity?.[REQUIRED], b.podAntiAffinity?.[REQUIRED]) },
+    nodeAffinity: (nodeSelectorTerms ?? preferences) && {
+      [REQUIRED]: nodeSelectorTerms && { nodeSelectorTerms },
+      [PREFERRED]: preferences,
+    },
+    podAffinity: ofPods('podAffinity'),
+    podAntiAffinity: ofPods('podAntiAffinity'),
   };
 }
 
@@ -141,8 +155,8 @@ function withShardSelectors(planning: Planning, comp: ResolvedComponent, schedul
     : [];
   const rewritten = {
     ...affinity,
-    podAffinity: { [REQUIRED]: filled(together) },
-    podAntiAffinity: { [REQUIRED]: [...filled(apart), ...added] },
+    podAffinity: { ...affinity?.podAffinity, [REQUIRED]: filled(together) },
+    podAntiAffinity: { ...affinity?.podAntiAffinity, [REQUIRED]: [...filled(apart), ...added] },
   };
   return { ...scheduling, fields: { ...scheduling.fields, affinity: rewritten }, releaseSpecific: true };
 }

@@ -8,7 +8,6 @@ import { invalidMounts, invalidVolumes } from '../../kubernetes/objects/validati
 import type { Supplied } from '../../plan/objects/supplied.js';
 import { nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/phrases.js';
-import { parseVersion } from '../../util/version.js';
 import { distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 import { refusal, seesWholeClusters, suppliedOnce } from './refusals.js';
@@ -63,7 +62,7 @@ function* findings({ plan, state }: RuleContext): Iterable<Finding> {
         yield { ...refusal(fault, `the pods of ${owner}`, component.name), restsOn };
     }
   }
-  yield* ofEach('env', ({ value, path }) => invalidEnv(value, path, parseVersion(state.kubernetesVersion)));
+  yield* ofEach('env', ({ value, path }) => invalidEnv(value, path, state.kubernetesVersion));
   yield* ofEach('volumes', ({ value, path }) => invalidVolumes(value, path));
   yield* ofEach('volumeMounts', ({ value, path }, entry) => [
     ...invalidMounts(value, path, entry.group.pod.containers[0]?.volumeMounts ?? []),

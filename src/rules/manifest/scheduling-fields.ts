@@ -1,5 +1,7 @@
 import { invalidConstraints } from '../../analysis/scheduling/invalid-constraints.js';
+import { PREFERRED } from '../../kubernetes/objects/pod-spec.js';
 import type { Rule } from '../rule.js';
+import { seesWholeClusters } from './refusals.js';
 
 export const schedulingFields: Rule = {
   id: 'manifest/scheduling-fields',
@@ -10,7 +12,7 @@ export const schedulingFields: Rule = {
     for (const { cause, reached } of faults) groupsByCause.set(cause, (groupsByCause.get(cause) ?? 0) + reached.size);
     for (const { path, cause, fix, unsure, reached } of faults) {
       const [first] = reached;
-      if (!first) continue;
+      if (!first || (path.includes(PREFERRED) && !seesWholeClusters(context))) continue;
       const { group } = first;
       const mayBeDropped = group.legacyAffinity && context.plan.conversion === 'unknown';
       yield {

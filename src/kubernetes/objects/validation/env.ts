@@ -1,6 +1,6 @@
 // The API server's validation of a container's variables. No message holds a value.
 import { quoted } from '../../../util/phrases.js';
-import { compareNumbers, type Version } from '../../../util/version.js';
+import { isAtLeast } from '../../../util/version.js';
 import { at, type FieldPath } from '../field-path.js';
 import type { EnvEntry, KeyRef } from '../submitted.js';
 import { each, oneSource, required, subdomain, syntax, within, type Fault, type Invalid } from './checks.js';
@@ -9,7 +9,7 @@ import { fieldRef, resourceFieldRef } from './downward-api.js';
 const isPlain = (text: string) => /^[-.\w]+$/.test(text) && text !== '.' && !text.startsWith('..');
 const dataKey = syntax((key) => key.length <= 253 && isPlain(key), 'letters, digits, "-", "_" and "."');
 
-function variableName(name: string, path: FieldPath, server: Version | undefined): Fault {
+function variableName(name: string, path: FieldPath, server: string | undefined): Fault {
   if (!name) return { path, cause: 'A variable has no name', fix: 'give it one.' };
   // What follows the sign was meant as the value.
   const [stem = '', value] = name.split('=');
@@ -20,9 +20,9 @@ function variableName(name: string, path: FieldPath, server: Version | undefined
   const cause = `${quoted(name)} is not a valid variable name`;
   const fix = 'use letters, digits and "_", and start with a letter.';
   if (!/^[ -~]+$/.test(name)) return { path, cause, fix };
-  if (!server || compareNumbers(server.numbers, [1, 32, 0]) >= 0 || (isPlain(name) && !/^\d/.test(name))) return;
+  if (isAtLeast(server, '1.32') !== false || (isPlain(name) && !/^\d/.test(name))) return;
   // From 1.30 a feature gate allows it.
-  const unsure = compareNumbers(server.numbers, [1, 30, 0]) >= 0;
+  const unsure = isAtLeast(server, '1.30');
   return { path, cause: `${cause} before Kubernetes 1.32`, fix, unsure };
 }
 
@@ -48,7 +48,7 @@ function source({ name, value, valueFrom }: EnvEntry, path: FieldPath): Fault {
   );
 }
 
-export function invalidEnv(env: EnvEntry[], path: FieldPath, server: Version | undefined): Invalid[] {
+export function invalidEnv(env: EnvEntry[], path: FieldPath, server: string | undefined): Invalid[] {
   return each(
     env,
     path,

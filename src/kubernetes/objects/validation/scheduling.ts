@@ -1,16 +1,20 @@
-// The API server's validation of a pod's hard scheduling fields.
+// The API server's validation of a pod's scheduling fields.
 import { quoted } from '../../../util/phrases.js';
 import { at, type FieldPath } from '../field-path.js';
 import {
+  PREFERRED,
   REQUIRED,
+  type Affinity,
   type LabelSelector,
+  type NodeSelector,
+  type NodeSelectorTerm,
   type PodAffinityTerm,
   type Requirement,
   type Scheduling,
   type SpreadConstraint,
   type Toleration,
 } from '../pod-spec.js';
-import { choice, each, type Invalid } from './checks.js';
+import { between, choice, each, within, type Invalid } from './checks.js';
 import { invalidLabels, labelKey, labelValue } from './metadata.js';
 
 const SET_OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
@@ -125,6 +129,44 @@ function repeatedSpread(constraints: SpreadConstraint[] | undefined, path: Field
   });
 }
 
+function nodeTerm({ matchExpressions }: NodeSelectorTerm, path: FieldPath): Invalid | undefined {
+  const operators = [...SET_OPERATORS, ...COMPARISONS];
+  return each(matchExpressions, at(path, 'matchExpressions'), (entry, place) =>
+    requirement(entry, place, operators),
+  )[0];
+}
+
+function requiredNodes({ nodeSelectorTerms = [] }: NodeSelector, path: FieldPath): Invalid[] {
+  if (nodeSelectorTerms.length > 0) return each(nodeSelectorTerms, path, nodeTerm);
+  // The operator's own node affinity may add one.
+  return [
+    { path, cause: 'A required node affinity needs a term', fix: 'add one, or remove the affinity.', unsure: true },
+  ];
+}
+
+const weighed = ({ weight }: { weight: number }, path: FieldPath) =>
+  between(weight, 1, 100, 'weight', at(path, 'weight'));
+
+function invalidAffinity({ nodeAffinity = {}, ...ofPods }: Affinity, path: FieldPath): Invalid[] {
+  const nodes = nodeAffinity[REQUIRED];
+  return [
+    ...(nodes ? requiredNodes(nodes, at(path, 'nodeAffinity', REQUIRED, 'nodeSelectorTerms')) : []),
+    ...each(
+      nodeAffinity[PREFERRED],
+      at(path, 'nodeAffinity', PREFERRED),
+      (entry, place) => weighed(entry, place) ?? within(entry, 'preference', place, nodeTerm),
+    ),
+    ...Object.entries(ofPods).flatMap(([kind, terms]) => [
+      ...each(terms[REQUIRED], at(path, kind, REQUIRED), podTerm),
+      ...each(
+        terms[PREFERRED],
+        at(path, kind, PREFERRED),
+        (entry, place) => weighed(entry, place) ?? within(entry, 'podAffinityTerm', place, podTerm),
+      ),
+    ]),
+  ];
+}
+
 /** At most one fault for each entry of a list. `path` is where the fields are written. */
 export function invalidScheduling(fields: Scheduling, path: FieldPath): Invalid[] {
   const { nodeSelector, affinity, tolerations, topologySpreadConstraints } = fields;
@@ -134,16 +176,5 @@ export function invalidScheduling(fields: Scheduling, path: FieldPath): Invalid[
     ...repeatedSpread(topologySpreadConstraints, at(path, 'topologySpreadConstraints')),
     ...invalidLabels(nodeSelector, at(path, 'nodeSelector')),
   ];
-  if (!affinity) return found;
-  const ofNodes = (entry: Requirement, place: FieldPath) =>
-    requirement(entry, place, [...SET_OPERATORS, ...COMPARISONS]);
-  return found.concat(
-    each(
-      affinity.nodeAffinity?.[REQUIRED]?.nodeSelectorTerms,
-      at(path, 'affinity', 'nodeAffinity', REQUIRED, 'nodeSelectorTerms'),
-      ({ matchExpressions }, place) => each(matchExpressions, at(place, 'matchExpressions'), ofNodes)[0],
-    ),
-    each(affinity.podAffinity?.[REQUIRED], at(path, 'affinity', 'podAffinity', REQUIRED), podTerm),
-    each(affinity.podAntiAffinity?.[REQUIRED], at(path, 'affinity', 'podAntiAffinity', REQUIRED), podTerm),
-  );
+  return affinity ? found.concat(invalidAffinity(affinity, at(path, 'affinity'))) : found;
 }
