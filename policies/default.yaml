@@ -35,6 +35,8 @@ scheduling:
   nodePools: []
   # The most steps that one search for a placement may take. Running out admits the Cluster.
   searchSteps: 200000
+  # The schedulers that run beside the default one. A pod that names another is denied. `*` is any text.
+  schedulers: ['*']
   # Taints of nodes that are starting, unwell or leaving. They mean "not now", never "never". `*` is any text.
   transientTaints:
     - node.kubernetes.io/not-ready
@@ -130,3 +132,12 @@ exceptions: []
 skipAnnotation:
   allowed: true
   forbiddenRules: []
+
+# What those who write Clusters are trusted with. policies/tenants.yaml closes all of these.
+tenants:
+  # Whose creates only get warnings when they have the label velero.io/restore-name. `*` is any text.
+  restoreUsers: ['*']
+  # An OpsRequest whose Cluster does not exist yet cannot be judged: admit or deny.
+  requestBeforeCluster: admit
+  # Whether findings may confirm what exists in other namespaces.
+  seeOtherNamespaces: true

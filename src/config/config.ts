@@ -85,6 +85,8 @@ export interface Config {
     transientTaints: string[];
     nodePools: NodePool[];
     searchSteps: number;
+    /** The values of `schedulerName` that some scheduler answers to, besides the default. `*` is any text. */
+    schedulers: string[];
   };
   storage: { stuckAfterMinutes: number; sizeRanges: Record<string, SizeRange> };
   engines: Record<string, Engine>;
@@ -94,5 +96,13 @@ export interface Config {
   overrides: Override[];
   exceptions: Exception[];
   skipAnnotation: { allowed: boolean; forbiddenRules: string[] };
+  /** What those who write Clusters are trusted with. */
+  tenants: {
+    /** Whose creates count as a restore when they have Velero's label. `*` is any text. */
+    restoreUsers: string[];
+    requestBeforeCluster: 'admit' | 'deny';
+    /** Whether findings may rest on objects in other namespaces, and so confirm that they exist. */
+    seeOtherNamespaces: boolean;
+  };
   contact?: string;
 }

@@ -11,9 +11,6 @@ import { asIfRunning } from './stopped.js';
 import type { Subject } from './subject.js';
 import type { Review } from './verdict.js';
 
-/** Several times what the hardest placement of a real Cluster takes. docs/operations.md gives it in seconds. */
-export const STEPS_PER_REVIEW = 3_000_000;
-
 /** A Cluster from the state has lost its `kind`, with much else. */
 const ifWhole = (object: unknown) => (isRecord(object) && object.kind === 'Cluster' ? object : undefined);
 

@@ -151,7 +151,7 @@ export function judge(review: Review, state: ClusterState, config: Config): Verd
     review.user !== undefined && isOperatorUser(review.user, state, config)
       ? { findings: [], skipped: [], passedOver: 'the operator made this write' }
       : judgeSubject(
-          kind === 'Cluster' ? clusterSubject(review) : opsSubject(review, state),
+          kind === 'Cluster' ? clusterSubject(review, config) : opsSubject(review, state, config),
           review,
           state,
           config,

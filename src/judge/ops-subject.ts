@@ -1,19 +1,20 @@
 // An OpsRequest is judged as an update to the Cluster that it would produce.
-import { RESTORE_LABEL } from '../kubeblocks/api/labels.js';
+import type { Config } from '../config/config.js';
 import { opsRequest, type OpsRequest } from '../kubeblocks/api/ops-request.js';
 import { read } from '../kubernetes/objects/shape.js';
 import { applyOpsRequest, whyPassedOver } from '../plan/operations/operations.js';
 import { ClusterState } from '../state/cluster-state.js';
+import { restoreExcuse } from './restores.js';
 import type { Subject } from './subject.js';
 import type { Review } from './verdict.js';
 
-function whyOnlyWarned({ metadata, spec }: OpsRequest): string | undefined {
+function whyOnlyWarned({ metadata, spec }: OpsRequest, review: Review, config: Config): string | undefined {
   if (spec.cancel) return 'it is cancelled';
   if (spec.type === 'Start') return 'it starts a stopped Cluster';
-  return metadata.labels?.[RESTORE_LABEL] === undefined ? undefined : 'this is a restore';
+  return restoreExcuse(metadata.labels, review, config);
 }
 
-export function opsSubject(review: Review, state: ClusterState): Subject {
+export function opsSubject(review: Review, state: ClusterState, config: Config): Subject {
   const { value: ops, problems } = read(opsRequest, review.object);
   const namespace = ops.metadata.namespace || review.namespace;
   const clusterName = ops.spec.clusterName || ops.spec.clusterRef || '';
@@ -23,7 +24,7 @@ export function opsSubject(review: Review, state: ClusterState): Subject {
     apiVersion: ops.apiVersion,
     namespace,
     problems,
-    warnOnly: whyOnlyWarned(ops),
+    warnOnly: whyOnlyWarned(ops, review, config),
   } as const;
   const request = { ops, clusterName, cluster: stored, strays: [], mappings: [] };
   const passedOver = whyPassedOver(ops);

@@ -1,3 +1,4 @@
+import { isHidden } from '../analysis/tenancy.js';
 import { answer, likely } from '../kubeblocks/releases/release.js';
 import type { AnyRule, Finding, ObjectContext, ObjectFacts, RuleContext } from '../rules/rule.js';
 import type { Knowledge, Scope } from '../state/coverage.js';
@@ -64,6 +65,10 @@ export function runRules(rules: readonly AnyRule[], facts: ObjectFacts, outOfTim
     giveUp: (reason) => skip(reason, 'steps'),
     fail: (reason) => skip(reason, 'error'),
     needs(kind, scope) {
+      if (scope?.namespace && isHidden(facts, scope.namespace)) {
+        skip('the configuration hides other namespaces');
+        return false;
+      }
       const knowledge = state.knowledge(kind, scope);
       if (knowledge !== 'known') skip(whyNot(kind, knowledge, scope), knowledge === 'unknown' ? undefined : knowledge);
       return knowledge === 'known';

@@ -1,11 +1,13 @@
 // Turns a review into the Cluster that is to be judged, and the stored one that it replaces.
 import { deepEqual } from 'fast-equals';
+import type { Config } from '../config/config.js';
 import { cluster as clusterShape, type Cluster } from '../kubeblocks/api/cluster.js';
-import { KBCLI_VERSION_ANNOTATION, RESTORE_LABEL } from '../kubeblocks/api/labels.js';
+import { KBCLI_VERSION_ANNOTATION } from '../kubeblocks/api/labels.js';
 import { isRecord, read, type ShapeProblem } from '../kubernetes/objects/shape.js';
 import { keepResolved } from '../plan/changes.js';
 import { exceededList } from '../plan/limits/lists.js';
 import type { JudgedKind, RequestFacts } from '../rules/rule.js';
+import { restoreExcuse } from './restores.js';
 import type { Review } from './verdict.js';
 
 export interface Subject {
@@ -36,15 +38,14 @@ function readCluster(raw: unknown, namespace: string): { value: Cluster; problem
 const specOf = (raw: unknown) => (isRecord(raw) ? raw.spec : undefined);
 const statedKbcli = (cluster: Cluster) => cluster.metadata.annotations?.[KBCLI_VERSION_ANNOTATION];
 
-export function clusterSubject(review: Review): Subject {
+export function clusterSubject(review: Review, config: Config): Subject {
   const { value: cluster, problems } = readCluster(review.object, review.namespace);
   const kbcliVersion = review.kbcliVersion ?? statedKbcli(cluster);
   const { apiVersion, metadata } = cluster;
   const common = { kind: 'Cluster', apiVersion, namespace: metadata.namespace ?? review.namespace } as const;
   if (review.audit) return { cluster, problems, ...common };
   if (review.oldObject === undefined || review.oldObject === null) {
-    const isRestore = cluster.metadata.labels?.[RESTORE_LABEL] !== undefined;
-    return { cluster, problems, kbcliVersion, ...common, warnOnly: isRestore ? 'this is a restore' : undefined };
+    return { cluster, problems, kbcliVersion, ...common, warnOnly: restoreExcuse(metadata.labels, review, config) };
   }
   const old = readCluster(review.oldObject, review.namespace);
   const untouched = deepEqual(specOf(review.object), specOf(review.oldObject));

@@ -17,6 +17,7 @@ import { check, checkNoRuleIsSkipped } from './sections/check.js';
 import { memory, ready, soak } from './sections/footprint.js';
 import { churn, hard, throughput } from './sections/reviews.js';
 import { scaling } from './sections/scaling.js';
+import { tenants } from './sections/tenants.js';
 import { startEmptyWebhook, withKbguard } from './servers.js';
 
 const SCALES = {
@@ -34,12 +35,12 @@ const SCALES = {
   },
 };
 const TARGETS = {
-  small: { admission: 1.15, throughput: 0.25, mebibytes: 256 },
+  small: { admission: 1.15, throughput: 0.25, mebibytes: 256, tenants: true },
   large: { admission: 1.5, throughput: 0.1, mebibytes: 512 },
 };
 
 // Sections that share one running kbguard, that start their own on the same cluster, and that need neither.
-const ON_A_SERVER = { admission, throughput, churn, hard, soak };
+const ON_A_SERVER = { admission, throughput, churn, hard, tenants, soak };
 const ON_A_CLUSTER = { memory, ready };
 const STANDALONE = { check, scaling };
 const TITLES = { check: '`kbguard check`, against 50 nodes and the definitions', scaling: 'Ten times as much' };

@@ -22,14 +22,14 @@ function documentsOf(yaml = '') {
 }
 
 /** What `kbguard check` finds in an example, on the base platform with the example's state. */
-async function resultsOf(yaml, stateYaml, knowledge) {
+async function resultsOf(yaml, examples, knowledge) {
   const documents = documentsOf(yaml);
   if (!documents.some(({ value }) => isJudged(value))) throw new Error('the example has no Cluster or OpsRequest');
-  const state = stateOf([...platform(), ...documentsOf(stateYaml).map(({ value }) => value)], knowledge);
+  const state = stateOf([...platform(), ...documentsOf(examples.state).map(({ value }) => value)], knowledge);
   // Only a stored Cluster has a status.
   const [{ value }, another] = documents;
   if (value.status && !another) return [judgeStored(value, state, overDefaults())];
-  return (await judgeManifests(documents, state, overDefaults(), {})).results;
+  return (await judgeManifests(documents, state, overDefaults(documentsOf(examples.config)[0]?.value), {})).results;
 }
 
 t.test('every rule has one section, and every section a rule', async (t) => {
@@ -49,13 +49,13 @@ for (const { id, action } of RULES) {
     t.not(doc.prose, doc.summary, 'says more than its summary');
 
     const ours = (results) => results.flatMap(({ findings }) => findings).filter(({ rule }) => rule === id);
-    const found = ours(await resultsOf(doc.examples.failing, doc.examples.state));
+    const found = ours(await resultsOf(doc.examples.failing, doc.examples));
     t.ok(found.length > 0, 'flags its failing example');
     for (const { message, fix } of found) {
       t.notMatch(`${message} ${fix}`, /\b(undefined|NaN)\b|\[object |\n/, 'leaves no hole in its message');
       t.match(fix, /\S/, 'has a fix');
     }
-    const passing = await resultsOf(doc.examples.passing, doc.examples.state);
+    const passing = await resultsOf(doc.examples.passing, doc.examples);
     const denials = passing.flatMap(({ findings }) => findings).filter(({ action }) => action === 'deny');
     t.same([...ours(passing), ...denials], [], 'passes its passing example');
   });
@@ -69,9 +69,9 @@ t.test('no stale or forbidden kind turns a passing example into a denial', async
   ];
   const denials = [];
   for (const { id } of RULES) {
-    const { passing, state } = ruleDoc(id).examples;
+    const { examples } = ruleDoc(id);
     for (const outage of outages) {
-      const findings = (await resultsOf(passing, state, outage)).flatMap((result) => result.findings);
+      const findings = (await resultsOf(examples.passing, examples, outage)).flatMap((result) => result.findings);
       denials.push(...findings.filter(({ action }) => action === 'deny').map(({ rule }) => [id, outage, rule]));
     }
   }

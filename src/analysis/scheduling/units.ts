@@ -9,6 +9,7 @@ import { memo } from '../../util/memo.js';
 import { valuesIn } from '../../util/size.js';
 import type { Facts } from '../facts.js';
 import type { GroupInPlan } from '../groups.js';
+import { visibleConstraints } from '../tenancy.js';
 import { selectedBy, selectedInPlan, type SelectedLabels } from './selected-labels.js';
 import { templatesOf } from './templates.js';
 
@@ -60,7 +61,7 @@ export function unitOf({ component, group }: GroupInPlan, facts: Facts, running?
         count: 0,
         size,
         labels: byPod ? { ...labels, [POD_NAME_LABEL]: name } : labels,
-        constraints: pod,
+        constraints: visibleConstraints(pod, facts),
         portGroup: group.sharesHostPorts ? `of ${labels[COMPONENT_LABEL] ?? workload}` : undefined,
       };
       batches.push(batch);

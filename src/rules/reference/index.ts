@@ -1,6 +1,7 @@
 import type { Rule } from '../rule.js';
 import { nodePort } from './node-port.js';
 import { runtimeClass } from './runtime-class.js';
+import { scheduler } from './scheduler.js';
 import { serviceAccount } from './service-account.js';
 import { serviceRef } from './service-ref.js';
 import { serviceSelector } from './service-selector.js';
@@ -12,5 +13,6 @@ export const referenceRules: Rule[] = [
   serviceSelector,
   serviceAccount,
   runtimeClass,
+  scheduler,
   nodePort,
 ];

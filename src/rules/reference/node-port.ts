@@ -1,4 +1,5 @@
 import { SERVICES_BY_NODE_PORT } from '../../analysis/indexes.js';
+import { isHidden } from '../../analysis/tenancy.js';
 import { INSTANCE_LABEL, MANAGED_BY_LABEL } from '../../kubeblocks/api/labels.js';
 import { at } from '../../kubernetes/objects/field-path.js';
 import type { Plan } from '../../plan/plan.js';
@@ -15,7 +16,9 @@ function isOwn({ metadata: { name, namespace, labels } }: ObjectOf<'Service'>, p
 function holderOf(port: number, context: RuleContext): string | undefined {
   const { plan, state } = context;
   if (!context.needs('Service') && state.failure('Service')) return undefined;
-  const holder = [...(state.index(SERVICES_BY_NODE_PORT).get(port) ?? [])].find((service) => !isOwn(service, plan));
+  const holder = [...(state.index(SERVICES_BY_NODE_PORT).get(port) ?? [])].find(
+    (service) => !isOwn(service, plan) && !isHidden(context, service.metadata.namespace),
+  );
   if (!holder) return undefined;
   const { name, namespace } = holder.metadata;
   return namespace === plan.namespace ? `the Service "${name}"` : 'a Service in another namespace';

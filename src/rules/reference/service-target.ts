@@ -1,3 +1,4 @@
+import { isHidden } from '../../analysis/tenancy.js';
 import type { Cluster, ServiceRef } from '../../kubeblocks/api/cluster.js';
 import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
 import { nearest } from '../../util/nearest.js';
@@ -56,6 +57,7 @@ function aimless({ cluster, clusterServiceSelector, serviceDescriptor }: Service
 function faultOf(ref: ServiceRef, path: FieldPath, context: RuleContext): Fault {
   const { plan, state } = context;
   const namespace = ref.namespace || plan.namespace;
+  if (isHidden(context, namespace)) return void context.needs('Cluster', { namespace });
   const selected = ref.clusterServiceSelector?.cluster;
   const name = selected || ref.cluster;
   if (name) {

@@ -1,5 +1,6 @@
 import { PROVISIONING_CLAIMS } from '../../analysis/indexes.js';
 import { awaitedClasses } from '../../analysis/storage/claim-uses.js';
+import { isHidden } from '../../analysis/tenancy.js';
 import type { PersistentVolumeClaim } from '../../kubernetes/objects/core-kinds.js';
 import { counted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
@@ -24,7 +25,9 @@ export const stuckClaims: Rule = {
         state.failure('PersistentVolumeClaim')
       )
         return;
-      const stuck = [...(state.index(PROVISIONING_CLAIMS).get(className) ?? [])].filter(isOld);
+      const stuck = [...(state.index(PROVISIONING_CLAIMS).get(className) ?? [])].filter(
+        (each) => isOld(each) && !isHidden(context, each.metadata.namespace),
+      );
       if (stuck.length === 0) continue;
       const ours = stuck.filter(({ metadata }) => metadata.namespace === plan.namespace);
       const [example] = ours.map(({ metadata }) => metadata.name).sort();

@@ -1,0 +1,139 @@
+// A tenant who may not waive rules tries to get 9 replicas that must be apart onto 3 nodes.
+import { readFileSync } from 'node:fs';
+import { load } from 'js-yaml';
+import t from 'tap';
+import { injectedApp } from '../support/injected-app.js';
+import { table, verdictOf } from '../support/judging.js';
+import {
+  apart,
+  cluster,
+  clusterOf,
+  component,
+  componentDefinition,
+  HOSTNAME,
+  opsRequest,
+  platform,
+} from '../support/objects.js';
+import { avoiding, following, pod, term } from '../support/scheduling.js';
+
+const config = load(readFileSync(new URL('../../policies/tenants.yaml', import.meta.url), 'utf8'));
+const sized = (replicas, fields, metadata) => clusterOf({ replicas, schedulingPolicy: apart(), ...fields }, metadata);
+const restored = sized(9, {}, { labels: { 'velero.io/restore-name': 'drill' } });
+const NINE = /9 replicas of "main" must each have their own node/;
+const scaleOut = {
+  type: 'HorizontalScaling',
+  horizontalScaling: [{ componentName: 'main', scaleOut: { replicaChanges: 6 } }],
+};
+const pair = (a, b) =>
+  cluster({ componentSpecs: [component({ name: 'a', ...a }), component({ schedulingPolicy: apart(), ...b })] });
+
+table(t, 'scheduling', [
+  { title: "Velero's label from a tenant", manifest: restored, config, user: 'tenant', deny: NINE },
+  { title: 'from nobody known, as in CI', manifest: restored, config, deny: NINE },
+  {
+    title: 'from Velero',
+    manifest: restored,
+    config,
+    user: 'system:serviceaccount:velero:velero',
+    warn: /this is a restore/,
+  },
+  { title: 'from anybody, by default', manifest: restored, user: 'tenant', warn: /this is a restore/ },
+  ...['0.9.5', '1.0.2'].map((version) => ({
+    title: `created stopped on ${version}`,
+    manifest: sized(9, { stop: true }),
+    objects: platform(version),
+    deny: NINE,
+  })),
+  { title: 'grown while stopped', old: sized(3, { stop: true }), manifest: sized(9, { stop: true }), deny: NINE },
+  { title: 'grown as it starts', old: sized(3, { stop: true }), manifest: sized(9), deny: NINE },
+  {
+    title: 'started unchanged',
+    old: sized(9, { stop: true }),
+    manifest: sized(9),
+    warn: /it starts a stopped Cluster/,
+  },
+  {
+    title: 'shrunk while stopped',
+    old: sized(12, { stop: true }),
+    manifest: sized(9, { stop: true }),
+    warn: /does not make it worse/,
+  },
+  {
+    title: 'another component is edited',
+    old: pair({}, { replicas: 9, stop: true }),
+    manifest: pair({ replicas: 2 }, { replicas: 9, stop: true }),
+  },
+  {
+    title: 'a forced request',
+    manifest: opsRequest({ ...scaleOut, force: true }),
+    objects: [...platform(), sized(3)],
+    deny: NINE,
+  },
+]);
+
+const scheduledBy = (schedulerName, more) => sized(9, { schedulingPolicy: { ...apart(), schedulerName, ...more } });
+const volcano = { scheduling: { schedulers: ['volcano', 'team-*'] } };
+table(t, 'reference/scheduler', [
+  {
+    title: 'an invented scheduler',
+    manifest: scheduledBy('nobody'),
+    config,
+    deny: /schedulingPolicy.schedulerName: .*"nobody".*Fix: remove schedulerName\./,
+  },
+  { title: 'a misspelt one', manifest: scheduledBy('vulcano'), config: volcano, deny: /set it to volcano/ },
+  { title: 'a listed one', manifest: scheduledBy('team-a'), config: volcano },
+  { title: 'the default one', manifest: scheduledBy('default-scheduler'), config },
+  { title: 'a pod that names its node', manifest: scheduledBy('nobody', { nodeName: 'node-0' }), config },
+  { title: 'any, by default', manifest: scheduledBy('nobody') },
+]);
+
+t.test('a denial offers a waiver only where one is allowed', async (t) => {
+  const denial = async (config) => (await injectedApp({ config }).review(sized(9))).status.message;
+  t.match(await denial(), /More, and how to waive it: kbguard explain/);
+  t.match(await denial(config), /\n {2}More: kbguard explain/);
+  t.notMatch(await denial({ skipAnnotation: { forbiddenRules: ['scheduling'] } }), /waive/);
+});
+
+t.test('with other namespaces hidden, what is in them changes no verdict', async (t) => {
+  const elsewhere = { namespaces: ['bank'] };
+  const probes = [
+    clusterOf({
+      serviceRefs: [
+        { name: 'peer', namespace: 'bank', clusterServiceSelector: { cluster: 'db', service: { component: 'x' } } },
+      ],
+    }),
+    clusterOf({ schedulingPolicy: following(term(HOSTNAME, { app: 'vault' }, elsewhere)) }),
+    clusterOf({ replicas: 3, schedulingPolicy: avoiding(term(HOSTNAME, { app: 'vault' }, elsewhere)) }),
+    cluster({
+      componentSpecs: [component()],
+      services: [
+        {
+          name: 'out',
+          serviceName: 'out',
+          componentSelector: 'main',
+          spec: { type: 'NodePort', ports: [{ port: 80, nodePort: 30_080 }] },
+        },
+      ],
+    }),
+  ];
+  const empty = [
+    ...platform(),
+    componentDefinition(undefined, { serviceRefDeclarations: [{ name: 'peer', optional: true }] }),
+  ];
+  const occupied = [
+    ...empty,
+    clusterOf({}, { namespace: 'bank' }),
+    ...[0, 1, 2].map((i) => pod(`vault-${i}`, `node-${i}`, { namespace: 'bank', labels: { app: 'vault' } })),
+    {
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata: { name: 'web', namespace: 'bank' },
+      spec: { type: 'NodePort', ports: [{ nodePort: 30_080 }] },
+    },
+  ];
+  for (const probe of probes) {
+    const seen = (objects, config) => verdictOf(probe, { objects, config }).findings;
+    t.notSame(seen(occupied), seen(empty), 'by default it can be told');
+    t.same(seen(occupied, config), seen(empty, config));
+  }
+});
