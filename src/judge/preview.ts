@@ -63,7 +63,7 @@ function* notesOn(plan: Plan, { request, passedOver }: Subject): Iterable<string
 
 export function preview(review: Review, state: ClusterState, config: Config): Preview | Unplanned {
   const isRequest = isRecord(review.object) && review.object.kind === 'OpsRequest';
-  const subject = isRequest ? opsSubject(review, state) : clusterSubject(review);
+  const subject = isRequest ? opsSubject(review, state, config) : clusterSubject(review, config);
   const { kind, namespace, cluster, request } = subject;
   const [problem] = subject.problems;
   if (problem) return { path: problem.path, reason: `${formatPath(problem.path)}: ${problem.message}` };
