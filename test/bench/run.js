@@ -8,6 +8,7 @@ import { CONTROL_PLANE } from '../support/control-plane.js';
 import { needing } from '../support/programs.js';
 import { realCluster, standInCluster } from './clusters.js';
 import { figure, printTable } from './figures.js';
+import { withOperationCrds } from './fixtures/backups.js';
 import { generatedCrds } from './fixtures/crds.js';
 import { generatedDefinitions, readFolder } from './fixtures/definitions.js';
 import { manifests } from './fixtures/manifests.js';
@@ -77,7 +78,9 @@ async function prepare() {
     scale,
     manifests: samples.map(withRequest),
     definitions: options.definitions ? readFolder(options.definitions) : generatedDefinitions(),
-    crds: options.crds ? readFolder(options.crds) : generatedCrds(samples.map(({ object }) => object)),
+    crds: withOperationCrds(
+      options.crds ? readFolder(options.crds) : generatedCrds(samples.map(({ object }) => object)),
+    ),
     nodeFlags: options.nodeFlags?.split(' ').filter(Boolean) ?? [],
     empty: await startEmptyWebhook(tls),
   };

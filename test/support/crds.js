@@ -34,6 +34,13 @@ export const KUBEBLOCKS_CRDS = [
   crd('ShardingDefinition', { versions: ['v1'] }),
 ];
 
+const dataProtection = { group: 'dataprotection.kubeblocks.io', versions: ['v1alpha1'] };
+export const DATA_PROTECTION_CRDS = [
+  crd('Backup', { ...dataProtection, scope: 'Namespaced' }),
+  crd('BackupRepo', dataProtection),
+  crd('BackupPolicyTemplate', dataProtection),
+];
+
 export async function installCrds(controlPlane, crds = KUBEBLOCKS_CRDS) {
   await controlPlane.apply(...crds);
   for (const { spec } of crds) {

@@ -29,7 +29,7 @@ const common = {
   status: record({ phase: text, observedGeneration: integer }),
 };
 
-const fileTemplates = list(record({ name, volumeName: text, externalManaged: flag }));
+const fileTemplates = list(record({ name, volumeName: text, externalManaged: flag, constraintRef: text, keys: texts }));
 const names = list(record({ name }));
 const serviceIdentity = { serviceKind: name, serviceVersion: name };
 const serviceRefDeclarations = list(
