@@ -173,6 +173,7 @@ export const cluster = section({
     annotations: withRestoreAnnotation(
       map(text, [
         ...WAIVER_ANNOTATIONS,
+        ...known.HELM_RELEASE_ANNOTATIONS,
         known.REQUEST_QUEUE_ANNOTATION,
         known.KBCLI_VERSION_ANNOTATION,
         known.OWNER_ANNOTATION,

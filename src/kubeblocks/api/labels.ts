@@ -24,6 +24,7 @@ export const DEPENDENCY_ANNOTATIONS = ['ops', 'operations'].map(
   (prefix) => `${prefix}.kubeblocks.io/dependent-on-successful-ops`,
 );
 export const ADDON_RANGE_ANNOTATION = 'addon.kubeblocks.io/kubeblocks-version';
+export const HELM_RELEASE_ANNOTATIONS = ['meta.helm.sh/release-namespace', 'meta.helm.sh/release-name'];
 
 export const KBCLI_VERSION_ANNOTATION = 'kbguard.io/kbcli-version';
 export const CONFIRM_DELETE_ANNOTATION = 'kbguard.io/confirm-delete';

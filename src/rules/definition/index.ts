@@ -1,6 +1,7 @@
 import type { AnyRule } from '../rule.js';
 import { available } from './available.js';
 import { configName } from './config-name.js';
+import { unlessHelmBringsIt, unlessHelmChangesIt } from './helm-release.js';
 import { image } from './image.js';
 import { installed } from './installed.js';
 import { logName } from './log-name.js';
@@ -14,17 +15,17 @@ import { topology } from './topology.js';
 import { vars } from './vars.js';
 
 export const definitionRules: AnyRule[] = [
-  installed,
+  unlessHelmBringsIt(installed),
   reference,
-  topology,
-  serviceVersion,
-  image,
+  unlessHelmChangesIt(topology),
+  unlessHelmChangesIt(serviceVersion),
+  unlessHelmChangesIt(image),
   available,
-  replicasLimit,
-  shardsLimit,
-  vars,
-  configName,
-  systemAccount,
-  serviceName,
-  logName,
+  unlessHelmChangesIt(replicasLimit),
+  unlessHelmChangesIt(shardsLimit),
+  unlessHelmChangesIt(vars),
+  unlessHelmChangesIt(configName),
+  unlessHelmChangesIt(systemAccount),
+  unlessHelmChangesIt(serviceName),
+  unlessHelmChangesIt(logName),
 ];

@@ -1,0 +1,35 @@
+import t from 'tap';
+import { table } from '../support/judging.js';
+import { clusterOf, componentDefinition, platform } from '../support/objects.js';
+
+const marks = (name, namespace = 'default') => ({
+  'meta.helm.sh/release-name': name,
+  'meta.helm.sh/release-namespace': namespace,
+});
+const ofShop = (fields) => clusterOf(fields, { annotations: marks('shop') });
+
+function redisOf(...release) {
+  const redis = componentDefinition();
+  Object.assign(redis.metadata.annotations, marks(...release));
+  return [...platform(), redis];
+}
+
+const missing = ofShop({ componentDef: 'ledger' });
+const newer = ofShop({ serviceVersion: '8.0.0' });
+
+table(t, 'definition/installed', [
+  { title: 'a sound Cluster of a release', manifest: ofShop() },
+  { title: 'the release may bring it', manifest: missing, warn: /"ledger".* Helm release "default\/shop" brings it/ },
+  { title: 'in an audit nothing is on its way', manifest: missing, audit: true, deny: /"ledger"/ },
+  {
+    title: "a chart's label does not show that Helm applies it",
+    manifest: clusterOf({ componentDef: 'ledger' }, { labels: { 'app.kubernetes.io/managed-by': 'Helm' } }),
+    deny: /"ledger"/,
+  },
+]);
+
+table(t, 'definition/service-version', [
+  { title: 'the release holds definitions', manifest: newer, objects: redisOf('shop'), warn: /8.0.0.*changes its def/ },
+  { title: 'another release holds them', manifest: newer, objects: redisOf('kb-addon-redis'), deny: /8.0.0/ },
+  { title: 'a namesake elsewhere holds them', manifest: newer, objects: redisOf('shop', 'other'), deny: /8.0.0/ },
+]);
