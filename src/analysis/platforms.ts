@@ -18,11 +18,12 @@ interface Setting {
 function shownBy({ labels = {}, taints = [], nodeNames = [], providers = [] }: Signs): (node: Node) => boolean {
   const matches = (patterns: string[], text: string | undefined) =>
     text !== undefined && patterns.some((pattern) => matchesWildcard(pattern, text));
-  const entries = Object.entries(labels);
+  const entries = Object.entries(labels).map(([key, pattern]): [string, string[]] => [key, [pattern]]);
+  const schemes = new Set<string | undefined>(providers.map((name) => `${name}://`));
   return ({ metadata, spec }) =>
-    entries.some(([key, pattern]) => matches([pattern], labelOf(metadata.labels, key))) ||
+    entries.some(([key, patterns]) => matches(patterns, labelOf(metadata.labels, key))) ||
     matches(nodeNames, metadata.name) ||
-    matches(providers, spec.providerID?.replace('://', '')) ||
+    schemes.has(spec.providerID) ||
     (spec.taints ?? []).some(({ key }) => matches(taints, key));
 }
 

@@ -19,7 +19,7 @@ export interface Series {
   lacks?: string[];
 }
 
-/** Any one of these, on any node, shows the platform. In all but a label's key, `*` stands for any text. */
+/** Any one of these, on any node, shows the platform. In a label's value, a taint and a name, `*` stands for any text. */
 export interface Signs {
   labels?: Record<string, string>;
   taints?: string[];

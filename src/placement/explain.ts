@@ -3,7 +3,7 @@ import type { NodeInfo } from './cluster/nodes.js';
 import { NOWHERE, type Partition } from './cluster/partition.js';
 import type { Pool } from './pools/pool.js';
 import { ReasonCounts, type Tally } from './reason-counts.js';
-import type { Cause, Reason } from './reason.js';
+import { isUnselected, type Cause, type Reason } from './reason.js';
 import { podsIn, rejection, type Board, type Row } from './solver/board.js';
 
 /** Pods that must all be in different domains. */
@@ -87,8 +87,6 @@ function mostTelling(row: Row, open: readonly NodeInfo[], counts: ReasonCounts):
   return telling;
 }
 
-const isUnselected = ({ field }: Reason) =>
-  field === 'nodeName' || field === 'nodeSelector' || field === 'nodeAffinity';
 const farness = (reason: Reason) => (isUnselected(reason) ? 2 : reason.taints ? 1 : 0);
 
 /** `board` holds an attempt that left pods over, and holds it again afterwards. */

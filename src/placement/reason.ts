@@ -33,3 +33,8 @@ export interface Reason {
   /** The pod's field that rules the node out, where the cause alone does not tell. */
   field?: 'nodeName' | 'nodeSelector' | 'nodeAffinity' | 'hostname' | 'boundVolume' | 'volumes';
 }
+
+/** The pod does not ask for such a node. */
+export function isUnselected({ field }: Reason): boolean {
+  return field === 'nodeName' || field === 'nodeSelector' || field === 'nodeAffinity';
+}

@@ -34,7 +34,11 @@ function outcomeOf({ pending, placeable, placeableAtBest }, { allowed, findings 
 }
 
 export function compare(trial) {
-  const verdict = verdictOf(trial.cluster, { old: trial.oldCluster, objects: [...trial.objects, ...trial.kubeblocks] });
+  const verdict = verdictOf(trial.cluster, {
+    old: trial.oldCluster,
+    config: trial.config,
+    objects: [...trial.objects, ...trial.kubeblocks],
+  });
   const outcome = outcomeOf(trial, verdict);
   return {
     trial,

@@ -94,6 +94,16 @@ async function rollOut(scheduler, scenario, pods) {
   return { before, running, after: await schedule(scheduler, waiting) };
 }
 
+/** Plays the autoscaler, which adds a set of nodes that the pods can be placed on, if the pool has one. */
+async function grow(controlPlane, { growths }, state, pods) {
+  if (!growths) return [];
+  const admit = (pod) => succeed(controlPlane, 'POST', `${collectionPath(pod)}?dryRun=All`, pod);
+  const admitted = await Promise.all(pods.map(admit));
+  const enough = (objects) => growths.find((nodes) => canPlace([...objects, ...nodes], admitted));
+  const chosen = enough(state) ?? enough(atItsBest(state)) ?? growths[0];
+  return createAll(controlPlane, chosen);
+}
+
 async function attempt(controlPlane, scheduler, scenario, { afresh }) {
   const { pods, claims } = workloadOf(scenario);
   const objects = scenario.objects.filter(({ kind }) => kind !== 'Namespace');
@@ -102,16 +112,18 @@ async function attempt(controlPlane, scheduler, scenario, { afresh }) {
   if (!afresh) await createAll(controlPlane, namespaces);
   const state = [...namespaces, ...(await setUp(controlPlane, objects))];
   const storage = await createAll(controlPlane, provisioned(scenario, claims));
+  const added = await grow(controlPlane, scenario, state, pods);
   if (afresh) await scheduler.restart();
   const { before, running, after } = await rollOut(scheduler, scenario, pods);
   await tearDown(controlPlane, [...pods, ...state, ...storage]);
 
   const steps = [...before, ...after];
-  const surprise = firstSurprise([...state, ...storage], steps);
-  const open = [...state, ...unprovisioned(storage)];
+  const surprise = firstSurprise([...state, ...added, ...storage], steps);
+  const open = [...state, ...added, ...unprovisioned(storage)];
   const admitted = (some) => lastSteps(some).map(({ pod }) => pod);
   return {
     ...scenario,
+    growths: undefined,
     objects: [...state, ...running],
     steps: steps.map(describeStep),
     pending: lastSteps(after).filter(({ nodeName }) => !nodeName).length,

@@ -56,7 +56,7 @@ function limitsBeside(members: readonly Node[], { spec }: KarpenterPool) {
     limitReasons.set(resource, {
       cause: 'resources',
       text: "would exceed the pool's limits",
-      detail: `${resource}: ${quantity}${used > 0 ? `, with ${formatAmount(resource, used)} in use` : ''}`,
+      detail: `${resource}: ${quantity}${used > 0 ? `, with ${formatAmount(resource, used)} in use` : ''}${resource === 'nodes' ? '' : '; a whole machine counts'}`,
       resources: resource === 'nodes' ? [] : [resource],
       limit: true,
     });

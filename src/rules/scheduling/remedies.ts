@@ -119,7 +119,7 @@ export function remedy(
   const { around = [], edits = [] } = generalAdvice(fault, fits, context.plan);
   const isStarved = (resource: string) => resource === 'memory' && floorOf(fault.stuck, context) > 0;
   const short = fault.why.main?.resources ?? [];
-  const mayShrink = computed.length === 0 && short.length > 0 && !short.some(isStarved);
+  const mayShrink = computed.length === 0 && short.length > 0 && !short.some(isStarved) && !fault.why.main?.limit;
   const setting = computed.map(settingOf).find(Boolean);
   const isAboutNumbers = ['anti-affinity', 'host-ports', 'resources'].includes(causeOf(fault));
   return {

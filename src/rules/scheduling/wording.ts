@@ -4,7 +4,7 @@ import type { Separation } from '../../placement/explain.js';
 import { unseenDaemons } from '../../placement/cluster/daemons.js';
 import { describeLabel, describeMachines, type Pool } from '../../placement/pools/pool.js';
 import type { Tally } from '../../placement/reason-counts.js';
-import type { Cause, Reason } from '../../placement/reason.js';
+import { isUnselected, type Cause, type Reason } from '../../placement/reason.js';
 import { formatAmount } from '../../kubernetes/objects/quantity.js';
 import { counted, listed, quoted } from '../../util/phrases.js';
 import type { Fault } from '../../analysis/scheduling/faults.js';
@@ -12,6 +12,7 @@ import { podsOf, type Unit } from '../../analysis/scheduling/units.js';
 
 const SINGULAR: Record<string, string> = { have: 'has', do: 'does', are: 'is' };
 const MOST_REASONS = 4;
+const MOST_POOLS = 2;
 
 function singular({ text }: Reason): string {
   return text.replace(/^\w+/, (verb) => SINGULAR[verb] ?? verb);
@@ -81,11 +82,16 @@ function detailOf({ detail, cause, topologyKey }: Reason, pool: Pool): string | 
 }
 
 function poolsSentence({ why: { pools } }: Fault): string {
-  const parts = [...pools].map(([pool, reason]) => {
+  // Pools that the pod does not ask for are of interest only if it asks for none.
+  const selected = [...pools].filter(([, reason]) => !isUnselected(reason));
+  const named = (selected.length > 0 ? selected : [...pools]).slice(0, MOST_POOLS);
+  const parts = named.map(([pool, reason]) => {
     const detail = detailOf(reason, pool);
     return `a new node of pool ${quoted(pool.name)} ${singular(reason)}${detail ? ` (${detail})` : ''}`;
   });
-  return parts.length > 0 ? ` No node pool helps: ${listed(parts, 'and', 2)}.` : '';
+  const others = pools.size - named.length;
+  if (others > 0) parts.push(`${counted(others, 'other pool')} cannot take it either`);
+  return parts.length > 0 ? ` No node pool helps: ${parts.join('; ')}.` : '';
 }
 
 /** A pod may fit a node's allocatable, and still not beside what runs on every node. */

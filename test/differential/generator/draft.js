@@ -22,6 +22,8 @@ export class Draft {
   operatorSettings = {};
   /** The main component's replicas in a stored Cluster, which makes the scenario an update. */
   storedReplicas;
+  /** A node pool: the sets of nodes that it could add, and kbguard's `config` or the `objects` that describe it. */
+  pool;
 
   /** `roomy` is for mixes, which would seldom be schedulable on as few nodes as a lone filter gets. */
   constructor({ seed, random, release, roomy }) {
@@ -112,7 +114,7 @@ export class Draft {
     this.objects.push(pod);
   }
 
-  /** `objects` go to the API server. Only the operator reads `kubeblocks` and the `cluster`. */
+  /** `objects` go to the API server. Only the operator and kbguard read `kubeblocks` and the `cluster`. */
   finish() {
     const apiVersion = this.release.startsWith('0.') ? V1ALPHA1 : V1;
     const componentSpecs = this.components.filter(({ shards }) => !shards).map(({ spec }) => spec);
@@ -139,7 +141,13 @@ export class Draft {
       release: this.release,
       cluster: manifest,
       oldCluster,
-      kubeblocks: [...operator(this.release, { settings: this.operatorSettings }), ...definitions],
+      kubeblocks: [
+        ...operator(this.release, { settings: this.operatorSettings }),
+        ...definitions,
+        ...(this.pool?.objects ?? []),
+      ],
+      config: this.pool?.config,
+      growths: this.pool?.growths,
       objects: [...namespaces, ...this.nodes, ...this.objects],
     };
   }

@@ -3,10 +3,19 @@ import { CAPACITY_FILTERS } from './capacity.js';
 import { Draft } from './draft.js';
 import { NEIGHBOUR_FILTERS } from './neighbours.js';
 import { NODE_FILTERS } from './nodes.js';
+import { POOL_FILTERS } from './pools.js';
 import { RELEASE_FILTERS } from './releases.js';
-import { VOLUME_FILTERS } from './volumes.js';
+import { SCALE_OUT_WITH_VOLUMES, VOLUME_FILTERS } from './volumes.js';
 
-const FILTERS = [...NODE_FILTERS, ...CAPACITY_FILTERS, ...NEIGHBOUR_FILTERS, ...VOLUME_FILTERS, ...RELEASE_FILTERS];
+const FILTERS = [
+  ...NODE_FILTERS,
+  ...CAPACITY_FILTERS,
+  ...NEIGHBOUR_FILTERS,
+  ...VOLUME_FILTERS,
+  ...RELEASE_FILTERS,
+  SCALE_OUT_WITH_VOLUMES,
+  ...POOL_FILTERS,
+];
 export const FILTER_NAMES = FILTERS.map(({ name }) => name);
 
 // The releases that have `schedulingPolicy`, which most filters write.

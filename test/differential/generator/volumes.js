@@ -76,20 +76,34 @@ function volumeTopology(draft, { pick, chance, between }) {
   sometimesApart(draft, 0.35);
 }
 
-/** Claims left from an earlier Cluster of this name, which its pods adopt. */
-function boundVolumes(draft, { pick, chance }) {
-  delete draft.main.shards;
+/** Binds the claims of the main component's pods that `isBound` picks by ordinal. */
+function bindClaims(draft, isBound) {
+  const { pick, chance } = draft.random;
   standardClass(draft);
   const labels = { [INSTANCE]: 'db', [COMPONENT]: 'main', 'app.kubernetes.io/managed-by': 'kubeblocks' };
   for (let ordinal = 0; ordinal < draft.main.spec.replicas; ordinal++) {
-    if (chance(0.3)) continue;
+    if (!isBound(ordinal)) continue;
     const metadata = { name: `data-db-main-${ordinal}`, namespace: draft.namespace, labels };
     const home = pick(draft.nodes).metadata.labels;
     const key = pick([ZONE, HOSTNAME]);
     const nodeAffinity = pinnedTo(key, chance(0.9) ? home[key] : 'gone');
     draft.objects.push(...boundPair({ metadata, spec: claim().spec }, nodeAffinity));
   }
+}
+
+/** Claims left from an earlier Cluster of this name, which its pods adopt. */
+function boundVolumes(draft, { chance }) {
+  delete draft.main.shards;
+  bindClaims(draft, () => chance(0.7));
   sometimesApart(draft);
+}
+
+/** The pods that run have their volumes. A new one may find a claim that an earlier scale-in left. */
+function scaleOutWithVolumes(draft, { between, chance }) {
+  delete draft.main.shards;
+  draft.storedReplicas = between(1, draft.main.spec.replicas - 1);
+  bindClaims(draft, (ordinal) => ordinal < draft.storedReplicas || chance(0.3));
+  sometimesApart(draft, 0.6);
 }
 
 function localVolumes(draft, { pick, chance }) {
@@ -162,3 +176,11 @@ export const VOLUME_FILTERS = [
   { name: 'CSI capacity', narrow: csiCapacity, group: 'provisioning' },
   { name: 'attach limits', narrow: attachLimits },
 ];
+
+export const SCALE_OUT_WITH_VOLUMES = {
+  name: 'scale-out with volumes',
+  narrow: scaleOutWithVolumes,
+  group: 'shape',
+  // These add claims of their own, which nothing here would bind for the pods that run.
+  notWith: VOLUME_FILTERS.filter(({ narrow }) => narrow === localVolumes || narrow === attachLimits),
+};
