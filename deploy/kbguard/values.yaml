@@ -27,6 +27,10 @@ webhook:
   # Whether the namespace label kbguard.io/enforce=off turns kbguard off there.
   offSwitch: true
 
+audit:
+  # One replica judges the existing Clusters, and writes reports and Events. Off, it may write neither.
+  enabled: true
+
 certificate:
   # self-managed, cert-manager or secret.
   source: self-managed

@@ -154,6 +154,26 @@ rules:
     resourceNames: [kbguard]
     verbs: [get, patch]
 ---
+# Source: kbguard/templates/reporting.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kbguard-audit
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [list, create, patch, delete]
+  - apiGroups: [wgpolicyk8s.io]
+    resources: [policyreports]
+    verbs: [list, create, patch, delete]
+  - apiGroups: [openreports.io]
+    resources: [reports]
+    verbs: [list, create, patch, delete]
+---
 # Source: kbguard/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -167,6 +187,24 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
   name: kbguard
+subjects:
+  - kind: ServiceAccount
+    name: kbguard
+    namespace: "kbguard"
+---
+# Source: kbguard/templates/reporting.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kbguard-audit
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: kbguard-audit
 subjects:
   - kind: ServiceAccount
     name: kbguard
@@ -188,6 +226,22 @@ rules:
     resourceNames: [kbguard-tls]
     verbs: [get, patch, create]
 ---
+# Source: kbguard/templates/reporting.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: kbguard-audit
+  namespace: "kbguard"
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [kbguard-audit]
+    verbs: [get, patch, create]
+---
 # Source: kbguard/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -202,6 +256,25 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
   name: kbguard
+subjects:
+  - kind: ServiceAccount
+    name: kbguard
+    namespace: "kbguard"
+---
+# Source: kbguard/templates/reporting.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: kbguard-audit
+  namespace: "kbguard"
+  labels:
+    app.kubernetes.io/name: kbguard
+    app.kubernetes.io/instance: "kbguard"
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: kbguard-audit
 subjects:
   - kind: ServiceAccount
     name: kbguard
@@ -296,6 +369,7 @@ spec:
             - --config=/etc/kbguard/config/config.yaml
             - --log-level=info
             - --shutdown-delay=10
+            - --audit-lease=kbguard/kbguard-audit
             - --webhook-configuration=kbguard
             - --tls-secret=kbguard/kbguard-tls
             - --service=kbguard

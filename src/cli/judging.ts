@@ -74,7 +74,16 @@ export function reportOf(run: RunResults, state: ClusterState, config: Config, o
   const errors = [...run.errors, ...unmet];
   const { failOn, verbose } = options;
   const stateless = !options.live && !options.state;
-  return { ...run, errors, snapshot, contact: config.contact, failOn, verbose, stateless };
+  return {
+    ...run,
+    errors,
+    snapshot,
+    contact: config.contact,
+    customRules: config.customRules,
+    failOn,
+    verbose,
+    stateless,
+  };
 }
 
 export async function publish(report: Report, { output }: JudgingOptions): Promise<void> {

@@ -17,6 +17,7 @@ interface Flags {
   context?: string;
   state?: string[];
   config?: string;
+  auditLease?: { namespace: string; name: string };
   shutdownDelay: number;
   logLevel: string;
 }
@@ -46,10 +47,15 @@ function seconds(text: string): number {
   throw new InvalidArgumentError('Give a number of seconds, such as 5.');
 }
 
+function namespacedName(text: string, example: string): { namespace: string; name: string } {
+  const [, namespace, name] = /^([a-z0-9-]+)\/([a-z0-9][a-z0-9.-]*)$/.exec(text) ?? [];
+  if (namespace && name) return { namespace, name };
+  throw new InvalidArgumentError(`Give NAMESPACE/NAME, such as ${example}.`);
+}
+
 function secretName(text: string): Flags['tlsSecret'] {
-  const [, namespace, secret] = /^([a-z0-9-]+)\/([a-z0-9.-]+)$/.exec(text) ?? [];
-  if (namespace && secret) return { namespace, secret };
-  throw new InvalidArgumentError('Give NAMESPACE/NAME, such as kbguard/kbguard-tls.');
+  const { namespace, name } = namespacedName(text, 'kbguard/kbguard-tls');
+  return { namespace, secret: name };
 }
 
 function certificateChoice({ tlsCert, tlsKey, tlsSecret, service, webhookConfiguration }: Flags): CertificateChoice {
@@ -116,6 +122,11 @@ export function serveCommand(): Command {
       ).conflicts('state'),
     )
     .option('--config <file>', 'a configuration to lay over the defaults, reloaded when it changes')
+    .addOption(
+      new Option('--audit-lease <namespace/name>', 'audit the existing Clusters while holding this Lease')
+        .argParser((text) => namespacedName(text, 'kbguard/kbguard-audit'))
+        .conflicts('state'),
+    )
     .addOption(
       new Option('--state <path>', 'judge against a file or folder, and contact no cluster (repeatable)')
         .argParser((path, earlier: string[] = []) => [...earlier, path])

@@ -1,17 +1,18 @@
 import picocolors from 'picocolors';
+import type { Config } from '../config/config.js';
 import { nearestRule } from '../config/nearest-rule.js';
-import { RULE_IDS, RULES } from '../rules/index.js';
-import type { AnyRule } from '../rules/rule.js';
+import { RULES } from '../rules/index.js';
 import { InputError } from '../util/errors.js';
-import { ruleDoc } from './rule-docs.js';
+import { ABOUT_OWN_RULES, ownRuleDocs, UNSEEN_RULE } from './own-rule-docs.js';
+import { ruleDoc, type RuleDoc } from './rule-docs.js';
 
 const EXAMPLE_TITLES = { state: 'With this in the cluster:', failing: 'This is flagged:', passing: 'This passes:' };
 
 const indented = (text: string) => text.trimEnd().replace(/^(?=.)/gm, '    ');
 
-function listOf(rules: readonly AnyRule[]): string {
+function listOf(rules: readonly Pick<RuleDoc, 'id' | 'action'>[], docOf: (id: string) => RuleDoc | undefined): string {
   const width = Math.max(...rules.map(({ id }) => id.length));
-  const rows = rules.map(({ id, action }) => `${id.padEnd(width)}  ${action}  ${ruleDoc(id)?.summary ?? ''}`);
+  const rows = rules.map(({ id, action }) => `${id.padEnd(width)}  ${action}  ${docOf(id)?.summary ?? ''}`);
   return [...rows.sort(), '', 'More about one, and how to waive it: kbguard explain RULE'].join('\n');
 }
 
@@ -25,25 +26,39 @@ function waysToWaive(id: string): [string, string][] {
   ];
 }
 
-function pageOf({ id, action }: AnyRule, bold: (text: string) => string): string {
-  const { prose = '', examples = {} } = ruleDoc(id) ?? {};
+function pageOf(title: string, id: string, doc: Partial<RuleDoc> | undefined, bold: (text: string) => string): string {
+  const { prose = '', examples = {} } = doc ?? {};
   const shown = Object.entries(EXAMPLE_TITLES).flatMap(([name, title]): [string, string][] =>
     examples[name] ? [[title, examples[name]]] : [],
   );
   const blocks = [...shown, ...waysToWaive(id)].map(([title, yaml]) => `${bold(title)}\n\n${indented(yaml)}`);
-  return [`${bold(id)} (default action: ${action})`, prose, ...blocks].join('\n\n');
+  return [title, prose, ...blocks].join('\n\n');
 }
 
 /** Every rule in a line each, a policy's rules, or the page of one rule. */
-export function explanation(written: string | undefined, colour = false): string {
-  if (written === undefined) return listOf(RULES);
+export function explanation(
+  written: string | undefined,
+  colour = false,
+  customRules: Config['customRules'] = {},
+): string {
+  const own = ownRuleDocs(customRules);
+  const docOf = (id: string) => own.find((doc) => doc.id === id) ?? ruleDoc(id);
+  const rules = [...RULES, ...own];
+  if (written === undefined) return listOf(rules, docOf);
   // An id copied from a message may come with its brackets.
   const wanted = written.replace(/^\[|[\]/]$/g, '');
-  const rule = RULES.find(({ id }) => id === wanted);
-  if (rule) return pageOf(rule, picocolors.createColors(colour).bold);
-  const policy = RULES.filter(({ id }) => id.startsWith(`${wanted}/`));
-  if (policy.length > 0) return listOf(policy);
-  throw new InputError(
-    `there is no rule "${written}". Did you mean ${nearestRule(wanted, RULE_IDS)}? "kbguard explain" lists them all.`,
+  const { bold } = picocolors.createColors(colour);
+  const rule = rules.find(({ id }) => id === wanted);
+  if (rule) return pageOf(`${bold(wanted)} (default action: ${rule.action})`, wanted, docOf(wanted), bold);
+  const policy = rules.filter(({ id }) => id.startsWith(`${wanted}/`));
+  if (wanted === 'custom') return [ABOUT_OWN_RULES, ...(own.length > 0 ? [listOf(own, docOf)] : [])].join('\n\n');
+  if (policy.length > 0) return listOf(policy, docOf);
+  // A denial sends people here who do not have the configuration.
+  if (own.length === 0 && /^custom\/[a-z\d-]+$/.test(wanted))
+    return pageOf(bold(wanted), wanted, { prose: UNSEEN_RULE }, bold);
+  const meant = nearestRule(
+    wanted,
+    rules.map(({ id }) => id),
   );
+  throw new InputError(`there is no rule "${written}". Did you mean ${meant}? "kbguard explain" lists them all.`);
 }

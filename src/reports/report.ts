@@ -1,3 +1,4 @@
+import type { Config } from '../config/config.js';
 import type { Document } from '../documents/documents.js';
 import { jsonPatch, type Operation } from '../documents/edits.js';
 import type { Template } from '../documents/helm.js';
@@ -76,6 +77,7 @@ export interface RunResults {
 export interface Report extends RunResults {
   snapshot?: { takenAt: string; ageSeconds: number };
   contact?: string;
+  customRules?: Config['customRules'];
   /** The least action that fails the run. */
   failOn: 'deny' | 'warn' | 'never';
   verbose?: boolean;

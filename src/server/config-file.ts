@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../config/config.js';
 import { overDefaults } from '../config/defaults.js';
 import { loadConfig } from '../config/load.js';
 import { RULE_IDS } from '../rules/index.js';
+import { pause } from '../util/pause.js';
 
 /** A mounted ConfigMap changes by a swap of symbolic links, which file events miss. */
 const POLL_MS = 1000;
@@ -29,7 +29,7 @@ export async function openConfig(path: string | undefined, pollMs = POLL_MS): Pr
   return {
     initial: await loadConfig(path, RULE_IDS),
     async follow(signal, listener) {
-      while (await sleep(pollMs, true, { signal }).catch(() => false)) {
+      while (await pause(pollMs, signal)) {
         const current = await contents();
         if (current === seen) continue;
         seen = current;

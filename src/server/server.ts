@@ -7,17 +7,21 @@ import type { ConfigFile } from './config-file.js';
 import { keepCurrent } from './keep-current.js';
 import { listen, type Listener } from './listener.js';
 import { Metrics } from './metrics.js';
-import type { Sources } from './sources.js';
+import type { Sources, StateSource } from './sources.js';
 
 /** Even with no delay asked for, a request that is on its way down an idle connection gets time to arrive. */
 const LEAST_DELAY_MS = 250;
 /** For the requests under way when the port closes. */
 const PATIENCE_MS = 10_000;
+/** For handing the audit's Lease back. Without that it only expires. */
+const HANDOVER_MS = 2000;
 
 export interface ServerOptions {
   host?: string;
   port: number;
   metricsPort?: number;
+  /** Turns the background audit on. */
+  auditLease?: { namespace: string; name: string };
   configFile: ConfigFile;
   sources: Sources;
   logger: Logger;
@@ -36,6 +40,26 @@ async function listenForMetrics(parts: AppOptions, port: number, host?: string):
   const app = buildMetricsApp(parts);
   await app.ready();
   return listen(app.server, port, host);
+}
+
+/** Resolves when the server has stopped and the audit with it. */
+async function runAudit(
+  options: ServerOptions,
+  { status, metrics }: AppOptions,
+  source: StateSource,
+  signal: AbortSignal,
+) {
+  const { auditLease: lease, sources, configFile, logger } = options;
+  if (!lease) return;
+  const { auditInBackground } = await import('../audit/background.js');
+  await source.ready;
+  if (signal.aborted) return;
+  const config = () => status.inputs?.config ?? configFile.initial;
+  const connection = await sources.connected();
+  await auditInBackground(
+    { lease, connection, state: source.state, config, registry: metrics.registry, logger },
+    signal,
+  );
 }
 
 /** Resolves once the port is open, which is before a live cluster has been read. */
@@ -67,6 +91,8 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     const addresses = { address: listener.address, metricsAddress: metricsListener?.address };
     logger.info(addresses, 'listening');
     void keepCurrent(parts, stateSource, configFile, stopped.signal);
+    const audit = runAudit(options, parts, stateSource, stopped.signal);
+    cleanUps.push(() => Promise.race([audit, sleep(HANDOVER_MS, undefined, { ref: false })]));
 
     return {
       ...addresses,

@@ -16,6 +16,8 @@ export interface StateSource {
 }
 
 export interface Sources {
+  /** The one connection to the API server, made on first use. */
+  connected(): Promise<Connection>;
   openState(config: Config): Promise<StateSource>;
   openCertificate(): Promise<CertificateSource>;
   /** What the API server expects of the certificate. Unknown unless the webhook's configuration is named and exists. */
@@ -46,6 +48,7 @@ export function sourcesOf({ state, kubeconfig, context, certificate }: SourceOpt
     ));
 
   return {
+    connected,
     async openState(config) {
       if (state) {
         const { loadState } = await import('../state/files/state-files.js');

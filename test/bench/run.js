@@ -14,6 +14,7 @@ import { generatedDefinitions, readFolder } from './fixtures/definitions.js';
 import { manifests } from './fixtures/manifests.js';
 import { withRequest } from './load.js';
 import { admission } from './sections/admission.js';
+import { audit } from './sections/audit.js';
 import { check, checkNoRuleIsSkipped } from './sections/check.js';
 import { memory, ready, soak } from './sections/footprint.js';
 import { churn, hard, throughput } from './sections/reviews.js';
@@ -25,12 +26,14 @@ const SCALES = {
   full: {
     small: { nodes: 500, pods: 15_000 },
     large: { nodes: 5000, pods: 150_000 },
+    audited: 5000,
     scaling: { nodes: 500, pods: 3000 },
     ...{ manifests: 1000, dryRuns: 1000, rounds: 5, seconds: 1.5, starts: 2, soakSeconds: 600 },
   },
   quick: {
     small: { nodes: 25, pods: 300 },
     large: { nodes: 100, pods: 3000 },
+    audited: 400,
     scaling: { nodes: 50, pods: 300 },
     ...{ manifests: 100, dryRuns: 50, rounds: 1, seconds: 0.5, starts: 1, soakSeconds: 6 },
   },
@@ -43,8 +46,12 @@ const TARGETS = {
 // Sections that share one running kbguard, that start their own on the same cluster, and that need neither.
 const ON_A_SERVER = { admission, throughput, churn, hard, tenants, soak };
 const ON_A_CLUSTER = { memory, ready };
-const STANDALONE = { check, scaling };
-const TITLES = { check: '`kbguard check`, against 50 nodes and the definitions', scaling: 'Ten times as much' };
+const STANDALONE = { audit, check, scaling };
+const TITLES = {
+  audit: 'The background audit, in a stand-in',
+  check: '`kbguard check`, against 50 nodes and the definitions',
+  scaling: 'Ten times as much',
+};
 const SECTIONS = Object.keys({ ...ON_A_SERVER, ...ON_A_CLUSTER, ...STANDALONE });
 
 const program = new Command('npm run bench --')

@@ -20,7 +20,11 @@ export async function startEmptyWebhook({ ca, files }) {
   return { url: url.trim(), ca, stop: server.stop };
 }
 
-export async function startKbguard({ tls, folder, nodeFlags }, { kubeconfig }, node = process.execPath) {
+export async function startKbguard(
+  { tls, folder, nodeFlags, serveFlags = [] },
+  { kubeconfig },
+  node = process.execPath,
+) {
   // To a file, since reading a line for each review would slow the load generator.
   const logFile = join(folder, `kbguard-${started++}.log`);
   const log = openSync(logFile, 'w');
@@ -39,6 +43,7 @@ export async function startKbguard({ tls, folder, nodeFlags }, { kubeconfig }, n
     KBGUARD,
     'serve',
     ...flags,
+    ...serveFlags,
     `--tls-cert=${tls.files.cert}`,
     `--tls-key=${tls.files.key}`,
   ];
@@ -55,6 +60,7 @@ export async function startKbguard({ tls, folder, nodeFlags }, { kubeconfig }, n
   if (late) throw new Error(`kbguard turned ready before it had read the cluster: ${late}`);
   return {
     url: `https://${JSON.parse(logged('listening')).address}`,
+    metricsUrl: `http://${JSON.parse(logged('listening')).metricsAddress}`,
     ca: tls.ca,
     readyMs: Date.parse(JSON.parse(logged('ready')).time) - since,
     logLines,

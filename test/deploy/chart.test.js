@@ -67,7 +67,7 @@ t.test('by default', options, async (t) => {
   t.match(
     grants.filter((grant) => !readsOnly(grant)),
     { length: 2, 0: { resourceNames: ['team-kbguard'] }, 1: { resourceNames: ['team-kbguard-tls'] } },
-    'and change only its own registration and Secret',
+    'and, beside the audit, change only its own registration and Secret',
   );
 });
 
@@ -112,13 +112,26 @@ t.test('the configuration survives Helm: a bare off, large numbers and dates', o
   });
 });
 
-t.test('with a certificate from elsewhere, kbguard may write nothing', options, async (t) => {
+t.test('one value turns the audit and its permissions off', options, async (t) => {
+  const partsOf = ({ all, pod }) =>
+    [
+      ...pod.containers[0].args,
+      ...['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'].flatMap(all).map(({ metadata }) => metadata.name),
+      ...all('PrometheusRule').flatMap(({ spec }) => spec.groups[0].rules.map(({ expr }) => expr)),
+    ].filter((text) => text.includes('audit'));
+  const metrics = { alerts: { enabled: true } };
+  t.match(partsOf(await render({ metrics })), { length: 7, 0: '--audit-lease=guard/team-kbguard-audit' });
+  t.same(partsOf(await render({ metrics, audit: { enabled: false } })), []);
+});
+
+t.test('with a certificate from elsewhere and no audit, kbguard may write nothing', options, async (t) => {
   const { ca } = await makeCertificates({ hosts: ['localhost'] });
-  const own = await render({ certificate: { source: 'secret', secretName: 'mine', caBundle: ca } });
+  const audit = { enabled: false };
+  const own = await render({ audit, certificate: { source: 'secret', secretName: 'mine', caBundle: ca } });
   t.equal(Buffer.from(own.webhook.clientConfig.caBundle, 'base64').toString(), ca);
   t.equal(own.pod.volumes.at(-1).secret.secretName, 'mine');
 
-  const issued = await render({ certificate: { source: 'cert-manager' } });
+  const issued = await render({ audit, certificate: { source: 'cert-manager' } });
   const [serving, authority] = issued.all('Certificate');
   const issuerOf = ({ spec }) => issued.all('Issuer').find(({ metadata }) => metadata.name === spec.issuerRef.name);
   t.same(serving.spec.dnsNames, ['team-kbguard.guard.svc']);

@@ -54,6 +54,22 @@ spec:
             severity: critical
           annotations:
             summary: The API server does not trust the certificate of {{ `{{ $labels.pod }}` }}, and cannot call it. Its log says why.
+        {{- if (.Values.audit).enabled }}
+        - alert: KbguardClusterAtRisk
+          expr: max by (namespace, name, rule) (kbguard_audit_findings{ {{- $ours }},action="deny"}) > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: {{ `The Cluster {{ $labels.namespace }}/{{ $labels.name }} breaks {{ $labels.rule }}. Its Events say why.` }}
+        - alert: KbguardAuditStopped
+          expr: max(kbguard_audit_leader{ {{- $ours }}}) == 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: No replica of kbguard holds the audit's Lease. Their logs say why.
+        {{- end }}
         - alert: KbguardConfigRejected
           expr: increase(kbguard_config_reloads_total{ {{- $ours }},result="failure"}[1h]) > 0
           labels:

@@ -69,6 +69,9 @@ spec:
             - --config=/etc/kbguard/config/config.yaml
             - --log-level={{ .Values.logLevel }}
             - --shutdown-delay=10
+            {{- if (.Values.audit).enabled }}
+            - --audit-lease={{ .Release.Namespace }}/{{ $name }}-audit
+            {{- end }}
             - --webhook-configuration={{ $name }}
             {{- if $selfManaged }}
             - --tls-secret={{ .Release.Namespace }}/{{ include "kbguard.tlsSecret" . }}

@@ -76,6 +76,11 @@ export class Connection {
     return this.read(await this.#send({ method, path, ...content }));
   }
 
+  /** Creates or updates an object by server-side apply. kbguard's values win over another writer's. */
+  apply(path: string, object: object): Promise<Reply> {
+    return this.request('PATCH', `${path}?fieldManager=kbguard&force=true`, object, 'application/apply-patch+yaml');
+  }
+
   /** A GET that can be abandoned. */
   async get(path: string, signal?: AbortSignal): Promise<Reply> {
     return this.read(await this.open(path, signal));

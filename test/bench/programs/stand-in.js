@@ -89,7 +89,9 @@ function announce(type, pod) {
   else passingPods.set(pod.metadata.name, pod);
 }
 
-async function write(request, name) {
+async function write(request, plural, name) {
+  // The audit's reports and Events are taken and forgotten, and its Lease is always free.
+  if (plural !== 'pods') return void request.resume();
   const pod = passingPods.get(name);
   if (request.method === 'DELETE') return announce('DELETED', pod);
   const body = await json(request);
@@ -109,7 +111,7 @@ const server = createServer({ cert, key, keepAliveTimeout: 0 }, async (request, 
   response.setHeader('content-type', 'application/json');
   if (pathname === '/version') response.end('{"gitVersion":"v1.34.3"}');
   else if (!plural) response.writeHead(404).end('{}');
-  else if (request.method !== 'GET') await write(request, name).then(() => response.end('{}'));
+  else if (request.method !== 'GET') await write(request, plural, name).then(() => response.end('{}'));
   else if (query.has('watch')) watch(response, plural, query);
   else list(response, plural, namespace, query);
 });

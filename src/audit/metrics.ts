@@ -1,0 +1,53 @@
+import { Counter, Gauge, type Registry } from 'prom-client';
+import type { Agenda } from './agenda.js';
+import type { Ledger } from './ledger.js';
+
+export class AuditMetrics {
+  /** Set while this replica audits. The gauges are read from it at each scrape, so they clear when a fault does. */
+  current?: { ledger: Ledger; agenda: Agenda };
+  readonly judged: Counter;
+  readonly writes: Counter<'kind' | 'result'>;
+
+  constructor(registry: Registry) {
+    const registers = [registry];
+    const gauge = (name: string, help: string, fill: (gauge: Gauge) => void, labelNames: string[] = []) =>
+      new Gauge({
+        name,
+        help,
+        labelNames,
+        registers,
+        collect() {
+          this.reset();
+          fill(this);
+        },
+      });
+    gauge(
+      'kbguard_audit_findings',
+      'Findings of the existing Clusters. Only the replica that audits has any.',
+      (findings) => {
+        for (const entry of this.current?.ledger.entries.values() ?? []) {
+          const { namespace, name } = entry.cluster.metadata;
+          for (const { rule, action } of entry.findings) findings.inc({ namespace, name, rule, action });
+        }
+      },
+      ['namespace', 'name', 'rule', 'action'],
+    );
+    gauge('kbguard_audit_leader', '1 on the replica that audits, else 0.', (leader) =>
+      leader.set(this.current ? 1 : 0),
+    );
+    gauge('kbguard_audit_waiting', 'Clusters that wait to be judged again.', (waiting) =>
+      waiting.set(this.current?.agenda.size ?? 0),
+    );
+    this.judged = new Counter({
+      name: 'kbguard_audit_judged_total',
+      help: 'Judgements of existing Clusters.',
+      registers,
+    });
+    this.writes = new Counter({
+      name: 'kbguard_audit_writes_total',
+      help: 'Writes and deletions of reports and Events.',
+      labelNames: ['kind', 'result'],
+      registers,
+    });
+  }
+}
