@@ -1,9 +1,14 @@
 // What the platform does for a pod beyond its spec: tolerations that it adds, and requests that no node has to meet.
 import { DEFAULT_TOLERATIONS_ANNOTATION } from '../../kubernetes/objects/core-kinds.js';
 import type { Amounts } from '../../kubernetes/objects/pod-defaults.js';
-import { toleration, type PodSpec, type Toleration } from '../../kubernetes/objects/pod-spec.js';
+import {
+  REQUIRED,
+  toleration,
+  type PodSpec,
+  type Requirement,
+  type Toleration,
+} from '../../kubernetes/objects/pod-spec.js';
 import { list, read } from '../../kubernetes/objects/shape.js';
-import { waysToSuit } from '../../placement/node-selection.js';
 import type { Derivation } from '../../state/cluster-state.js';
 import { parseJson } from '../../util/json.js';
 import { derivedFrom } from '../../util/memo.js';
@@ -17,10 +22,11 @@ const defaultTolerations = derivedFrom((annotations: Record<string, string>) => 
   return read(list(toleration), written).value ?? [];
 });
 
-function selects(pod: PodSpec, label: string, value: string): boolean {
-  return waysToSuit(pod).some((way) =>
-    way.some(({ key, operator, values }) => key === label && operator === 'In' && values?.includes(value)),
-  );
+function selects({ nodeSelector, affinity }: PodSpec, label: string, value: string): boolean {
+  const asksForIt = ({ key, operator, values }: Requirement) =>
+    key === label && operator === 'In' && values?.includes(value);
+  const terms = affinity?.nodeAffinity?.[REQUIRED]?.nodeSelectorTerms ?? [];
+  return nodeSelector?.[label] === value || terms.some(({ matchExpressions }) => matchExpressions?.some(asksForIt));
 }
 
 /** The admission plugins that add the first two kinds cannot be seen, and are taken to be on. */

@@ -4,6 +4,7 @@ import { AssignedPods } from '../../placement/cluster/assigned-pods.js';
 import { nodeTable } from '../../placement/cluster/nodes.js';
 import { unseenDaemons } from '../../placement/cluster/daemons.js';
 import { Meter } from '../../placement/meter.js';
+import { stepsToOffer } from '../../placement/pools/pool.js';
 import { growthOf, idealIn } from '../../placement/pools/pools.js';
 import type { World } from '../../placement/problem.js';
 import type { Board } from '../../placement/solver/board.js';
@@ -19,8 +20,14 @@ export type Assessment =
   /** `board` is absent where there was nothing to place. */
   | { outcome: 'fits'; units: Unit[]; board?: Board }
   | { outcome: 'no-nodes'; units: Unit[] }
-  | { outcome: 'undecided' }
+  /** Without a `reason`, the search ran out of steps. */
+  | { outcome: 'undecided'; reason?: string }
   | ({ outcome: 'never' | 'not-now'; inquiry: Inquiry } & Faults);
+
+const TOO_MANY_NODES: Assessment = {
+  outcome: 'undecided',
+  reason: 'the node pools could add too many nodes to consider',
+};
 
 /** The search ran out of steps on some question. */
 export function isUndecided(assessment: Assessment): boolean {
@@ -73,8 +80,9 @@ export const assess = perPlan((facts): Assessment => {
   const units = running.size === 0 ? waiting : entries.map((entry) => unitOf(entry, facts));
   const growth = growthOf(state, config);
   const [pods, keys] = [podsOf(units), topologyKeysOf(units)];
+  for (const { group } of units) facts.budget.charge(stepsToOffer(growth.now.pools, group.pod));
   const grown = growth.now.nodesFor(pods, keys);
-  if (!grown) return { outcome: 'undecided' };
+  if (!grown) return TOO_MANY_NODES;
   if (grown.nodeInfos.length === 0) return { outcome: 'no-nodes', units: waiting };
   const growing = grown.hasPools
     ? { ...real, nodes: grown, assigned: assigned.beside(unseenDaemons(state, true)) }
@@ -82,7 +90,7 @@ export const assess = perPlan((facts): Assessment => {
   if (grown.hasPools && solver.attempt(problem, growing).answer === 'fits') return fits;
 
   const nodes = growth.best.nodesFor(pods, keys);
-  if (!nodes) return { outcome: 'undecided' };
+  if (!nodes) return TOO_MANY_NODES;
   const ideal: Inquiry = {
     plan,
     units,

@@ -20,7 +20,9 @@ const announced: Derivation<string | undefined> = {
 /** What may add nodes of a kind that kbguard cannot know, as the subject of a sentence. */
 export function autoscalerOf(facts: Facts & Evidence): string | undefined {
   const { autoscaler, nodePools } = facts.config.scheduling;
-  if (nodePools.length > 0 || autoscaler === 'absent') return undefined;
+  if (autoscaler === 'absent') return undefined;
+  // NodePools count beside declared pools, so losing sight of them must not bring a denial.
+  if (nodePools.length > 0) return facts.state.failure('NodePool') === 'stale' ? 'Karpenter' : undefined;
   if (autoscaler === 'present') return 'The autoscaler';
   const unseen = facts.trusts('NodePool', 'ConfigMap') ? undefined : 'An autoscaler that kbguard cannot see';
   return facts.state.derive(announced) ?? platformAs(facts, 'autoscaler', 'karpenter')?.title ?? unseen;

@@ -1,8 +1,8 @@
 // Not a filter of the scheduler's: whether a pool launches nodes for this pod at all.
 import { REQUIRED, type PodSpec } from '../../kubernetes/objects/pod-spec.js';
 import { HOSTNAME_KEY } from '../cluster/nodes.js';
-import { waysToSuit } from '../node-selection.js';
 import type { Reason } from '../reason.js';
+import { keysRead, NODE_NAME_FIELD } from '../selectors.js';
 import type { NodeFilter } from './filter.js';
 
 const IGNORED: Reason = {
@@ -12,12 +12,9 @@ const IGNORED: Reason = {
   field: 'hostname',
 };
 
-function namesHosts(spec: PodSpec): boolean {
-  const terms = spec.affinity?.nodeAffinity?.[REQUIRED]?.nodeSelectorTerms ?? [];
-  return (
-    terms.some(({ matchFields }) => matchFields?.length) ||
-    waysToSuit(spec).some((way) => way.some(({ key }) => key === HOSTNAME_KEY))
-  );
+function namesHosts({ nodeSelector = {}, affinity }: PodSpec): boolean {
+  const keys = [...Object.keys(nodeSelector), ...keysRead(affinity?.nodeAffinity?.[REQUIRED])];
+  return keys.includes(HOSTNAME_KEY) || keys.includes(NODE_NAME_FIELD);
 }
 
 export const poolLaunch: NodeFilter = ({ spec }, { nodes }) => {

@@ -45,6 +45,11 @@ interface Model {
   series?: Series;
 }
 
+const ANY_MODEL: Model = { parts: {} };
+/** Requirements that leave more than this many are taken to leave any. */
+const MOST_MODELS = 600;
+const SIZES_PER_FAMILY = 20;
+
 function sized(parts: Parts, series: Series): Model {
   const { sizes = {}, gibPerCpu } = series;
   const cpu = parts.cpu ?? (Object.hasOwn(sizes, parts.size ?? '') ? String(sizes[parts.size ?? '']) : undefined);
@@ -92,10 +97,13 @@ function modelsOf(constraints: Constraints, platforms: Platforms): Model[] {
     const namesOthers = sizes?.some((size) => !known.some(({ parts }) => parts.size === size));
     return known.length === 0 || namesOthers ? [{ parts: { category } }] : orUnsized(known, constraints);
   };
+  const [types, families, categories] = [named('type'), named('family'), named('category')];
+  const count = types?.length ?? (families ?? categories ?? []).length * (sizes?.length ?? SIZES_PER_FAMILY);
+  if (count > MOST_MODELS) return [ANY_MODEL];
   return (
-    named('type')?.map((type) => modelNamed(type, platforms)) ??
-    named('family')?.flatMap(ofFamily) ??
-    named('category')?.flatMap(ofCategory) ?? [{ parts: {} }]
+    types?.map((type) => modelNamed(type, platforms)) ??
+    families?.flatMap(ofFamily) ??
+    categories?.flatMap(ofCategory) ?? [ANY_MODEL]
   );
 }
 

@@ -7,7 +7,7 @@ import { allows, allowsSomeValue, listedValues } from './constraints.js';
 import { unnamedDomain, type Pool } from './pool.js';
 
 const FEWEST_NEW_NODES = 8;
-const MOST_NEW_NODES = 50_000;
+const MOST_NEW_NODES = 30_000;
 const CACHED_TABLES = 6;
 /** Where a pool leaves its zones open, the region is taken to have this many, as nearly all have. */
 const USUAL_DOMAINS = 3;
@@ -27,7 +27,11 @@ function fixedLabels({ constraints }: Pool): Labels {
 
 /** The existing nodes and the pools, in one of the two worlds. */
 export class Growth {
-  readonly #tables = new LRUCache<string, NodeTable>({ max: CACHED_TABLES });
+  readonly #tables = new LRUCache<string, NodeTable>({
+    max: CACHED_TABLES,
+    maxSize: MOST_NEW_NODES + 1,
+    sizeCalculation: ({ nodeInfos }) => 1 + nodeInfos.length - this.existing.nodeInfos.length,
+  });
 
   constructor(
     private readonly existing: NodeTable,

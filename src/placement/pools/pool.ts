@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Taint } from '../../kubernetes/objects/core-kinds.js';
 import type { Amounts } from '../../kubernetes/objects/pod-defaults.js';
-import type { Requirement } from '../../kubernetes/objects/pod-spec.js';
+import { REQUIRED, type PodSpec, type Requirement } from '../../kubernetes/objects/pod-spec.js';
 import { derivedFrom, memo } from '../../util/memo.js';
 import type { Reason } from '../reason.js';
 import { labelOf, type Labels } from '../selectors.js';
@@ -55,6 +55,17 @@ export function machinesFor(pool: Pool, requirements: readonly Requirement[] = [
   return memo(machineLists(pool), JSON.stringify(wanted), () =>
     pool.machinesWithin(constrain(pool.constraints, wanted, pool.canonical)),
   );
+}
+
+const STEPS_PER_MACHINE_LIST = 1000;
+
+/** What it costs to hold a pod's node selector and affinity against the pools. */
+export function stepsToOffer(pools: readonly Pool[], { nodeSelector = {}, affinity }: PodSpec): number {
+  const [first] = pools;
+  if (!first) return 0;
+  const terms = affinity?.nodeAffinity?.[REQUIRED]?.nodeSelectorTerms ?? [];
+  const narrowing = terms.filter((term) => term.matchExpressions?.some(({ key }) => isPart(first.canonical(key))));
+  return pools.length * (terms.length * Object.keys(nodeSelector).length + narrowing.length * STEPS_PER_MACHINE_LIST);
 }
 
 function canMeet(pool: Pool, labels: Labels, key: string, wanted: readonly Requirement[]): boolean {

@@ -41,7 +41,8 @@ export const notNow: Rule = {
     const assessment = assess(context);
     if (isUndecided(assessment)) {
       const steps = context.config.scheduling.searchSteps;
-      context.giveUp(`the search for a placement did not finish within scheduling.searchSteps (${steps})`);
+      const reason = assessment.outcome === 'undecided' ? assessment.reason : undefined;
+      context.giveUp(reason ?? `the search for a placement did not finish within scheduling.searchSteps (${steps})`);
     }
     if (assessment.outcome === 'no-nodes') {
       yield {

@@ -332,6 +332,28 @@ table(t, 'scheduling', [
   },
 ]);
 
+table(t, 'scheduling', [
+  {
+    title: 'stale NodePools beside a declared pool',
+    manifest: asking('3'),
+    objects: on(xlarge()),
+    knowledge: { NodePool: 'stale' },
+    config: { scheduling: { nodePools: [{ name: 'small', allocatable: { cpu: 2 }, maxNodes: 1 }] } },
+    warn: /Karpenter may add/,
+  },
+  {
+    title: 'too many new nodes to consider',
+    manifest: clusterOf({ replicas: 9000, volumeClaimTemplates: [] }),
+    objects: on(xlarge()),
+    skipped: /too many nodes/,
+  },
+  {
+    title: 'more families and sizes than could exist',
+    manifest: matching(['family', 'size'].map((part) => has(instance(part), 'In', ...Array(3000).keys()))),
+    objects: on(nodePool()),
+  },
+]);
+
 t.test('an older snapshot lacks the labels and limits of NodePools, and only warns', async (t) => {
   const state = stateOf(on(xlarge()));
   state.revision = 1;
