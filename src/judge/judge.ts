@@ -13,6 +13,7 @@ import { rulesInForce, type InForce } from './actions.js';
 import { withCauses } from './causes.js';
 import { enforce } from './enforce.js';
 import { factsOf } from './facts.js';
+import { withoutHarm } from './harmless.js';
 import { agesOf, type Age } from './old-against-new.js';
 import { opsSubject } from './ops-subject.js';
 import { restate } from './restate.js';
@@ -126,10 +127,12 @@ function judgeSubject(subject: Subject, review: Review, state: ClusterState, con
   const findings = withCauses(aged).flatMap(({ rule, finding, age }) => {
     // An OpsRequest cannot mend the Cluster's old warnings, and has no field to point at for them.
     if (request && age === 'old' && (rule.action !== 'deny' || finding.doubt)) return [];
-    const restated = request && rule.reads !== 'object' ? restate(finding, request.mappings) : finding;
+    const safe = plan && rule.reads !== 'object' ? withoutHarm(finding, { ...facts, plan }) : finding;
+    const restated = request && rule.reads !== 'object' ? restate(safe, request.mappings) : safe;
     const indulgence =
       passedOver && rule.reads === 'everything' ? undefined : finding.unwaivable ? passedOver : warnOnly;
-    const excuse = finding.refusedAnyway && age !== 'unknown' ? undefined : (indulgence ?? EXCUSES[age]);
+    const excuse =
+      (finding.refusedAnyway || finding.destructive) && age !== 'unknown' ? undefined : (indulgence ?? EXCUSES[age]);
     return enforce(
       { rule: rule.id, inForce: actions.get(rule) ?? { action: 'audit', unsure: false }, finding: restated, excuse },
       target,

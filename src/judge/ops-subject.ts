@@ -32,6 +32,12 @@ export function opsSubject(review: Review, state: ClusterState, config: Config):
     // No change to plan, but the request itself may still be malformed.
     return { ...common, cluster: stored, request, passedOver: passedOver ?? 'its Cluster is not known' };
   }
-  const { cluster, mappings, strays } = applyOpsRequest(ops, stored);
-  return { ...common, cluster, stored, request: { ...request, strays, mappings } };
+  const { cluster, mappings, strays } = applyOpsRequest(ops, stored, state);
+  return {
+    ...common,
+    cluster,
+    stored,
+    request: { ...request, strays, mappings },
+    passedOver: ops.spec.type === 'Stop' ? 'it only stops pods' : undefined,
+  };
 }

@@ -34,6 +34,8 @@ export interface Finding {
   restsOn?: Behaviour;
   /** The API server would refuse the object in any case, so no kind of update excuses this. */
   refusedAnyway?: boolean;
+  /** The change would harm data, so starting a stopped Cluster with it is no excuse. */
+  destructive?: boolean;
   /** It reports a symptom. The judge adds which finding of these rules explains it, or that none does. */
   causes?: string[];
   /** It harms other tenants, so no annotation, restore label or start excuses it. The configuration still can. */

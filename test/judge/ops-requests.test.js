@@ -1,7 +1,7 @@
 import t from 'tap';
 import { applyOpsRequest } from '#src/plan/operations/operations.js';
 import { readObject } from '#src/state/read-object.js';
-import { verdictOf } from '../support/judging.js';
+import { stateOf, verdictOf } from '../support/judging.js';
 import {
   apart,
   cluster,
@@ -31,7 +31,8 @@ t.test('the Cluster that a request would produce', async (t) => {
     instances: [{ name: 'big', replicas: 2 }],
     offlineInstances: ['db-main-big-0'],
   });
-  const applied = (spec, to = stored) => applyOpsRequest({ spec }, readObject('Cluster', to).value).cluster.spec;
+  const applied = (spec, to = stored) =>
+    applyOpsRequest({ spec }, readObject('Cluster', to).value, stateOf([])).cluster.spec;
   const after = (spec, to) => applied(spec, to).componentSpecs[0];
   const counts = (entry) => {
     const { replicas, instances } = after(horizontal(entry));
@@ -115,8 +116,8 @@ t.test('what passes', async (t) => {
   for (const spec of [
     horizontal({ scaleOut: { replicaChanges: 1 } }),
     { ...tooMany, cancel: true },
-    { ...tooMany, clusterName: 'other' },
-    { type: 'Restart' },
+    { type: 'Restart', restart: [{ componentName }] },
+    { type: 'Stop' },
   ]) {
     t.same(judged(spec).findings, []);
   }

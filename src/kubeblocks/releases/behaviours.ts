@@ -132,6 +132,7 @@ export const BEHAVIOURS = {
   stallsOnRemovedTemplate: { from: '0.9', until: '1.1', verified: { from: '1.0' } },
 
   // OpsRequests.
+  readsCustomField: { from: '0.9' },
   forceSkipsPhase: { from: '0.9' },
   startsOnlyWhenStopped: { until: '0.9.2' },
   checksEachScalingDirection: { from: '1.0' },

@@ -1,5 +1,8 @@
 import type { Cluster } from '../../kubeblocks/api/cluster.js';
+import type { ComponentDefinition } from '../../kubeblocks/api/definitions.js';
 import { at, isWithin, type FieldPath } from '../../kubernetes/objects/field-path.js';
+import type { ClusterState } from '../../state/cluster-state.js';
+import { derivedFrom } from '../../util/memo.js';
 import { listedComponents } from '../definitions/components.js';
 import type { ResolvedComponent } from '../planning.js';
 
@@ -25,8 +28,10 @@ export interface Stray {
   what: 'component' | 'instance template' | 'claim template';
   name: string;
   path: FieldPath;
-  offered: string[];
+  offered: { name: string }[];
 }
+
+const placesOf = derivedFrom((entries: { name: string }[]) => new Map(entries.map(({ name }, i) => [name, i])));
 
 /** A copy of a Cluster that an OpsRequest is being applied to. */
 export class ClusterDraft {
@@ -34,8 +39,10 @@ export class ClusterDraft {
   readonly comps: ResolvedComponent[];
   readonly mappings: FieldMapping[] = [];
   readonly strays: Stray[] = [];
+  readonly #state: ClusterState;
 
-  constructor(stored: Cluster) {
+  constructor(stored: Cluster, state: ClusterState) {
+    this.#state = state;
     this.cluster = structuredClone(stored);
     this.comps = listedComponents(this.cluster);
   }
@@ -47,22 +54,31 @@ export class ClusterDraft {
     name: string,
     path: FieldPath,
   ): [T | undefined, number] {
-    const index = entries.findIndex((entry) => entry.name === name);
+    const index = placesOf(entries).get(name) ?? -1;
     const entry = entries[index];
     if (entry) return [entry, index];
-    this.strays.push({ what, name, path, offered: entries.map((each) => each.name) });
+    this.strays.push({ what, name, path, offered: entries });
     return [undefined, index];
+  }
+
+  component(name: string, path: FieldPath): ResolvedComponent | undefined {
+    return this.find('component', this.comps, name, path)[0];
+  }
+
+  /** A stored Cluster names its definitions in full. */
+  definitionOf({ spec }: ResolvedComponent): ComponentDefinition | undefined {
+    return this.#state.get('ComponentDefinition', spec.componentDef ?? '');
   }
 
   /** Visits each entry of a request's list with the component or sharding that it names. */
   each<T extends { componentName: string }>(
     entries: T[] = [],
     path: FieldPath,
-    apply: (entry: T, comp: ResolvedComponent, path: FieldPath) => void,
+    apply?: (entry: T, comp: ResolvedComponent, path: FieldPath) => void,
   ): void {
     entries.forEach((entry, i) => {
-      const [comp] = this.find('component', this.comps, entry.componentName, at(path, i, 'componentName'));
-      if (comp) apply(entry, comp, at(path, i));
+      const comp = this.component(entry.componentName, at(path, i, 'componentName'));
+      if (comp) apply?.(entry, comp, at(path, i));
     });
   }
 

@@ -1,34 +1,70 @@
+import type { ComponentSpec } from '../../kubeblocks/api/cluster.js';
 import type { HorizontalScaling } from '../../kubeblocks/api/ops-request.js';
 import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
 import type { ResolvedComponent } from '../planning.js';
 import type { ClusterDraft } from './cluster-draft.js';
 
-type Change = NonNullable<HorizontalScaling['scaleOut']>;
+const LONGEST_POD_NAME = 253;
+
+/** `scaleIn` or `scaleOut`. */
+export interface Direction {
+  field: 'scaleIn' | 'scaleOut';
+  sign: 1 | -1;
+  change: NonNullable<HorizontalScaling['scaleOut']>;
+  podsField: string;
+  /** The pods that it takes offline, or brings back. */
+  pods: string[];
+}
+
+export function directionsOf({ scaleIn, scaleOut }: HorizontalScaling): Direction[] {
+  const directions: Direction[] = [];
+  if (scaleIn) {
+    const pods = scaleIn.onlineInstancesToOffline ?? [];
+    directions.push({ field: 'scaleIn', sign: -1, change: scaleIn, podsField: 'onlineInstancesToOffline', pods });
+  }
+  if (scaleOut) {
+    const pods = scaleOut.offlineInstancesToOnline ?? [];
+    directions.push({ field: 'scaleOut', sign: 1, change: scaleOut, podsField: 'offlineInstancesToOnline', pods });
+  }
+  return directions;
+}
+
+/** The longest name among `templates` that a pod's name has before its ordinal. */
+function templateOf(pod: string, templates: Set<string>): string | undefined {
+  // The Cluster's and the component's names come first.
+  let name = pod.slice(0, LONGEST_POD_NAME).split('-').slice(2, -1).join('-');
+  while (!templates.has(name) && name.includes('-')) name = name.slice(name.indexOf('-') + 1);
+  return templates.has(name) ? name : undefined;
+}
+
+/** The replicas that a direction names, by template or by pod, and how many of its pods each template has. */
+export function namedReplicas({ change, pods }: Direction, spec: ComponentSpec) {
+  const { instances = [], newInstances = [] } = change;
+  const templates = new Set(spec.instances?.map(({ name }) => name));
+  const counted = new Set(instances.map(({ name }) => name));
+  const inTemplates = new Map<string, number>();
+  let total = 0;
+  for (const { replicaChanges } of instances) total += replicaChanges;
+  for (const { replicas } of newInstances) total += replicas;
+  for (const pod of pods) {
+    const template = templateOf(pod, templates);
+    if (template) inTemplates.set(template, (inTemplates.get(template) ?? 0) + 1);
+    if (!template || !counted.has(template)) total++;
+  }
+  return { total, inTemplates };
+}
 
 /** Applies one direction to the instance templates, and gives the number of replicas that it amounts to. */
-function shift(
-  draft: ClusterDraft,
-  { spec }: ResolvedComponent,
-  change: Change,
-  pods: string[],
-  sign: 1 | -1,
-  path: FieldPath,
-): number {
-  const { instances = [], newInstances = [] } = change;
-  let total = 0;
-  instances.forEach(({ name, replicaChanges }, i) => {
-    const [template] = draft.find('instance template', spec.instances, name, at(path, 'instances', i, 'name'));
-    if (template) template.replicas += sign * replicaChanges;
-    total += replicaChanges;
+function shift(direction: Direction, { spec }: ResolvedComponent, path: FieldPath, draft: ClusterDraft): number {
+  const { field, sign, change } = direction;
+  const { total, inTemplates: changes } = namedReplicas(direction, spec);
+  change.instances?.forEach(({ name, replicaChanges }, i) => {
+    draft.find('instance template', spec.instances, name, at(path, field, 'instances', i, 'name'));
+    changes.set(name, replicaChanges);
   });
-  for (const pod of pods) {
-    const template = spec.instances?.find(({ name }) => pod.replace(/-\d+$/, '').endsWith(`-${name}`));
-    if (instances.some(({ name }) => name === template?.name)) continue;
-    if (template) template.replicas += sign;
-    total++;
-  }
-  if (newInstances.length > 0) spec.instances = [...(spec.instances ?? []), ...newInstances];
-  return change.replicaChanges ?? newInstances.reduce((sum, { replicas }) => sum + replicas, total);
+  for (const template of spec.instances ?? []) template.replicas += sign * (changes.get(template.name) ?? 0);
+  if (change.newInstances?.length) spec.instances = [...(spec.instances ?? []), ...change.newInstances];
+  return change.replicaChanges ?? total;
 }
 
 export function scaleHorizontally(
@@ -49,10 +85,10 @@ export function scaleHorizontally(
     draft.note(comp, ['replicas'], at(path, 'replicas'));
     return;
   }
-  const [online = [], offline = []] = [scaleOut?.offlineInstancesToOnline, scaleIn?.onlineInstancesToOffline];
+  const [online, offline] = [new Set(scaleOut?.offlineInstancesToOnline), scaleIn?.onlineInstancesToOffline ?? []];
   const templatesBefore = spec.instances?.length ?? 0;
-  const removed = scaleIn ? shift(draft, comp, scaleIn, offline, -1, at(path, 'scaleIn')) : 0;
-  const added = scaleOut ? shift(draft, comp, scaleOut, online, 1, at(path, 'scaleOut')) : 0;
+  const amounts = new Map(directionsOf(entry).map((each) => [each.field, shift(each, comp, path, draft)]));
+  const [removed = 0, added = 0] = [amounts.get('scaleIn'), amounts.get('scaleOut')];
   const direction = at(path, scaleOut ? 'scaleOut' : 'scaleIn');
   const isCounted = (scaleOut ?? scaleIn)?.replicaChanges !== undefined;
   draft.note(
@@ -65,5 +101,5 @@ export function scaleHorizontally(
     draft.note(comp, ['instances', templatesBefore + i], at(path, 'scaleOut', 'newInstances', i)),
   );
   spec.replicas += added - removed;
-  spec.offlineInstances = [...(spec.offlineInstances ?? []), ...offline].filter((pod) => !online.includes(pod));
+  spec.offlineInstances = [...(spec.offlineInstances ?? []), ...offline].filter((pod) => !online.has(pod));
 }

@@ -4,7 +4,9 @@ import { STOPPED_REPLICAS_ANNOTATION } from '../../kubeblocks/api/labels.js';
 import type { OpsRequest } from '../../kubeblocks/api/ops-request.js';
 import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
 import { integer, map, read } from '../../kubernetes/objects/shape.js';
+import type { ClusterState } from '../../state/cluster-state.js';
 import { ClusterDraft } from './cluster-draft.js';
+import { expose } from './expose.js';
 import { scaleHorizontally } from './horizontal-scaling.js';
 
 type Apply = (spec: OpsRequest['spec'], draft: ClusterDraft) => void;
@@ -97,14 +99,35 @@ function savedReplicas({ metadata }: Cluster): Record<string, number> {
   }
 }
 
+/** A Start or a Stop that lists no component means all of them. */
+const orAll = (entries: { componentName: string }[] | undefined, { comps }: ClusterDraft) =>
+  entries?.length ? entries : comps.map(({ name }) => ({ componentName: name }));
+
+const stop: Apply = ({ stop }, draft) =>
+  draft.each(orAll(stop, draft), ['spec', 'stop'], (_, comp) => (comp.spec.stop = true));
+
 const start: Apply = ({ start }, draft) => {
   const saved = new Map(Object.entries(savedReplicas(draft.cluster)));
-  const entries = start?.length ? start : draft.comps.map(({ name }) => ({ componentName: name }));
-  draft.each(entries, ['spec', 'start'], (_, comp, path) => {
+  draft.each(orAll(start, draft), ['spec', 'start'], (_, comp, path) => {
     comp.spec.stop = false;
     comp.spec.replicas ||= saved.get(comp.name) ?? 0;
     draft.note(comp, ['stop'], start?.length ? path : ['spec', 'type']);
   });
+};
+
+const reconfigure: Apply = ({ reconfigure, reconfigures }, draft) => {
+  if (reconfigure) draft.component(reconfigure.componentName, ['spec', 'reconfigure', 'componentName']);
+  draft.each(reconfigures, ['spec', 'reconfigures']);
+};
+
+const switchOver: Apply = ({ switchover = [] }, draft) =>
+  switchover.forEach(({ componentName }, i) => {
+    // It may name a Component object instead.
+    if (componentName) draft.component(componentName, ['spec', 'switchover', i, 'componentName']);
+  });
+
+const runScript: Apply = ({ scriptSpec }, draft) => {
+  if (scriptSpec) draft.component(scriptSpec.componentName, ['spec', 'scriptSpec', 'componentName']);
 };
 
 const OPERATIONS = new Map<string, Apply>([
@@ -117,16 +140,25 @@ const OPERATIONS = new Map<string, Apply>([
   ['VolumeExpansion', expandVolumes],
   ['Upgrade', upgrade],
   ['Start', start],
+  ['Stop', stop],
+  ['Expose', expose],
+  // These leave the plan as it is, and only name components.
+  ['Restart', ({ restart }, draft) => draft.each(restart, ['spec', 'restart'])],
+  ['RebuildInstance', ({ rebuildFrom }, draft) => draft.each(rebuildFrom, ['spec', 'rebuildFrom'])],
+  ['Custom', ({ custom }, draft) => draft.each(custom?.components, ['spec', 'custom', 'components'])],
+  ['Reconfiguring', reconfigure],
+  ['Switchover', switchOver],
+  ['DataScript', runScript],
 ]);
 
-export function applyOpsRequest({ spec }: OpsRequest, stored: Cluster): ClusterDraft {
-  const draft = new ClusterDraft(stored);
+export function applyOpsRequest({ spec }: OpsRequest, stored: Cluster, state: ClusterState): ClusterDraft {
+  const draft = new ClusterDraft(stored, state);
   OPERATIONS.get(spec.type)?.(spec, draft);
   return draft;
 }
 
 /** Why a request is not judged as a change to its Cluster. */
 export function whyPassedOver({ spec }: OpsRequest): string | undefined {
-  if (!OPERATIONS.has(spec.type)) return 'this type of OpsRequest changes nothing in the plan';
+  if (spec.type === 'Restore') return 'it creates its Cluster';
   return spec.cancel ? 'it is cancelled' : undefined;
 }

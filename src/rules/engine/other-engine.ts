@@ -29,7 +29,7 @@ export const otherEngine: Rule = {
           `${quoted(after.name)} would change from ${from} to ${to} on the same ${volumesPhrase(volumes)}. ` +
           `${to} ${kinship === 'foreign' ? 'cannot' : 'may not'} read that data, and may overwrite it.`,
         fix: `keep the definition ${before.definition?.metadata.name ?? was?.name}. To change engines, create a new Cluster and copy the data to it.`,
-        refusedAnyway: true,
+        destructive: true,
         // It may undo the same mistake.
         doubt: kinship === 'related' || isTroubled(context.previous),
       };

@@ -29,7 +29,7 @@ function majorVersionFault(transition: Transition, context: RuleContext): Findin
     path: change.path,
     message: `${quoted(after.name)} would go from ${change.from} to ${change.to} on the same volumes, but ${limit.because}.`,
     fix: `stay on ${was.engine.title} ${majorOf(change.from)}. ${limit.instead}`,
-    refusedAnyway: true,
+    destructive: true,
     doubt: limit.doubt || was.doubt || mayUndo || isGuessed,
   };
 }
@@ -53,7 +53,7 @@ function scalingFault(transition: Transition, context: RuleContext): Finding | u
     path: at(after.path, 'replicas'),
     message: `The replicas of ${quoted(after.name)} would go from ${from} to ${to}, but ${limit.because}.`,
     fix: `stay at ${from}. ${limit.instead}`,
-    refusedAnyway: true,
+    destructive: true,
     // It may undo a change that never finished.
     doubt: limit.doubt || was.doubt || isTroubled(context.previous),
   };

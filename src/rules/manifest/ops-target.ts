@@ -1,8 +1,21 @@
 import { formatPath } from '../../kubernetes/objects/field-path.js';
 import { whyPassedOver } from '../../plan/operations/operations.js';
-import { choicesNear } from '../../util/nearest.js';
+import { choicesNear, nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/phrases.js';
-import type { ObjectRule } from '../rule.js';
+import type { Finding, ObjectContext, ObjectRule, RequestFacts } from '../rule.js';
+
+/** Each costs a comparison with every name on offer. */
+const MOST_STRAYS = 20;
+
+function absentCluster({ ops, clusterName }: RequestFacts, { state, namespace }: ObjectContext): Finding {
+  const names = state.list('Cluster', namespace).map(({ metadata }) => metadata.name);
+  const meant = nearest(clusterName, names);
+  return {
+    path: ['spec', ops.spec.clusterRef && !ops.spec.clusterName ? 'clusterRef' : 'clusterName'],
+    message: `There is no Cluster ${quoted(clusterName)} in the namespace ${namespace}, so this change to it was not judged. The operator fails the request unless the Cluster is there first.`,
+    fix: `${meant ? `name ${quoted(meant)} instead` : 'correct the name or the namespace'}, or create the Cluster first.`,
+  };
+}
 
 export const opsTarget: ObjectRule = {
   id: 'manifest/ops-target',
@@ -14,18 +27,17 @@ export const opsTarget: ObjectRule = {
     if (!request) return;
     const { ops, cluster, clusterName, strays } = request;
     if (!cluster && !whyPassedOver(ops) && context.needs('Cluster', { namespace })) {
-      context.skip(`the Cluster ${clusterName} does not exist yet, so no rule could judge this change to it`);
+      yield absentCluster(request, context);
     }
-    for (const { what, name, path, offered } of strays) {
+    for (const { what, name, path, offered } of strays.slice(0, MOST_STRAYS)) {
+      const names = offered.map((each) => each.name);
       yield {
         subject: formatPath(path),
         path,
         message: `The Cluster ${clusterName} has no ${what} named ${quoted(name)}, so this part of the request cannot be carried out.`,
         fix:
-          offered.length > 0
-            ? `use ${choicesNear(name, offered)}.`
-            : `remove this entry: there is no ${what} to change.`,
-        // Requests queue, and an earlier one may add it.
+          names.length > 0 ? `use ${choicesNear(name, names)}.` : `remove this entry: there is no ${what} to change.`,
+        // An edit in the same apply may add it.
         doubt: true,
       };
     }

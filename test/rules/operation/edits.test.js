@@ -1,0 +1,155 @@
+import t from 'tap';
+import { boundClaim, mounting, namespaced, on, RUNNING } from '../../support/databases.js';
+import { table } from '../../support/judging.js';
+import {
+  claim,
+  cluster,
+  clusterOf,
+  component,
+  componentDefinition,
+  opsRequest,
+  platform,
+  V1ALPHA1,
+} from '../../support/objects.js';
+
+const edit = (from, to, metadata, stored = RUNNING) => ({
+  old: clusterOf({ replicas: 2, ...from }, stored),
+  manifest: clusterOf({ replicas: 2, ...to }, metadata),
+});
+const confirming = (names) => ({ annotations: { 'kbguard.io/confirm-delete': names } });
+const retaining = (when) => ({ persistentVolumeClaimRetentionPolicy: { [when]: 'Retain' } });
+const claims = (...names) => ({ volumeClaimTemplates: names.map((name) => claim(name)) });
+const dropping = (fields, stored = RUNNING) => ({
+  old: cluster({ componentSpecs: [component({ name: 'first' }), component(fields)] }, stored),
+  manifest: clusterOf({ name: 'first' }),
+});
+const sharded = (name, shards, metadata) => cluster({ shardings: [{ name, shards, template: component() }] }, metadata);
+const big = (replicas, name = 'big') => ({ instances: [{ name, replicas }] });
+const renamed = { name: 'cache' };
+
+table(t, 'operation/data-loss', [
+  {
+    title: 'a renamed component',
+    ...edit({}, renamed),
+    deny: /^spec.componentSpecs\[0\].name: Renaming "main" to "cache".*2 volumes of 40Gi in all \(data-db-main-0 and data-db-main-1\).*confirm-delete: main"/,
+  },
+  {
+    title: "the volumes' real sizes, an offline instance's among them",
+    ...edit({}, renamed),
+    objects: on(
+      boundClaim(0, { capacity: '50Gi' }),
+      boundClaim(7, { labels: { 'app.kubernetes.io/instance': 'db', 'apps.kubeblocks.io/component-name': 'main' } }),
+    ),
+    deny: /2 volumes of 70Gi in all \(data-db-main-0 and data-db-main-7\)/,
+  },
+  { title: 'a removed component', ...dropping(), deny: /^spec.componentSpecs: This removes the component "main"/ },
+  {
+    title: 'a stopped one, removed as the rest starts',
+    old: cluster(
+      { componentSpecs: ['first', 'main'].map((name) => component({ name, stop: true })) },
+      { status: { phase: 'Stopped' } },
+    ),
+    manifest: clusterOf({ name: 'first' }),
+    deny: /removes the component "main"/,
+  },
+  {
+    title: 'a renamed sharding',
+    old: sharded('shard', 3, RUNNING),
+    manifest: sharded('part', 3),
+    deny: /^spec.shardings\[0\].name: .*3 volumes of 60Gi/,
+  },
+  {
+    title: 'a component that becomes a sharding',
+    old: clusterOf({}, RUNNING),
+    manifest: sharded('main', 3),
+    deny: /removes the component/,
+  },
+  {
+    title: 'when claims cannot be seen',
+    ...edit({}, renamed, {}, {}),
+    knowledge: { PersistentVolumeClaim: 'unknown' },
+    deny: /40Gi/,
+  },
+  { title: 'a renamed data claim', ...edit({}, claims('store')), deny: /"data" of "main" is renamed or removed.*40Gi/ },
+  { title: 'a removed data claim', ...edit({}, claims()), deny: /volumeClaimTemplates: .*each pod that is replaced/ },
+  {
+    title: 'other names for the claims',
+    ...edit({}, { volumeClaimTemplates: [{ ...claim(), persistentVolumeClaimName: 'disk' }] }),
+    deny: /persistentVolumeClaimName: /,
+  },
+  {
+    title: 'the only claim of an unknown engine',
+    ...edit({ componentDef: 'acme', ...claims('store') }, { componentDef: 'acme', ...claims() }),
+    objects: on(componentDefinition('acme-1', mounting(['store']))),
+    deny: /"store"/,
+  },
+  {
+    title: 'a claim that may not hold the database',
+    ...edit(claims('data', 'log'), {}),
+    objects: on(componentDefinition(undefined, mounting(['data', 'log']))),
+    warn: /"log"/,
+  },
+  { title: 'every pod moves to a template', ...edit({}, big(2)), warn: /Every pod of "main" would be replaced/ },
+  { title: 'a rename that retains the volumes', ...edit(retaining('whenDeleted'), renamed), warn: /kept, but unused/ },
+  { title: 'retention that comes too late', ...edit({}, { ...renamed, ...retaining('whenDeleted') }), deny: /delete/ },
+  { title: 'retention of scaled pods only', ...dropping(retaining('whenScaled')), deny: /delete/ },
+  { title: 'another component confirmed', ...edit({}, renamed, confirming('cache')), deny: /Renaming/ },
+  {
+    title: 'confirmed, though waivers are forbidden',
+    ...edit({}, renamed, confirming('other, main')),
+    config: { skipAnnotation: { allowed: false } },
+  },
+  { title: 'a confirmed claim', ...edit({}, claims(), confirming('main')) },
+  { title: 'a removal that retains the volumes', ...dropping(retaining('whenDeleted')) },
+  { title: 'a removed component without claims', ...dropping(claims()) },
+  { title: 'a component that never got a volume', ...edit({}, renamed, {}, { status: { phase: 'Creating' } }) },
+  {
+    title: 'claims that never bound',
+    ...edit({}, renamed),
+    objects: on(namespaced('PersistentVolumeClaim', 'data-db-main-0', { status: { phase: 'Pending' } })),
+  },
+  { title: 'a misspelt claim mended', ...edit(claims('dta'), {}) },
+  { title: 'one more claim', ...edit({}, claims('log', 'data')) },
+  { title: 'scale-in', ...edit({}, { replicas: 1 }) },
+  { title: 'fewer shards', old: sharded('shard', 4, RUNNING), manifest: sharded('shard', 3) },
+  { title: 'some pods move to a template', ...edit({}, big(1)) },
+  {
+    title: 'components in another order',
+    old: cluster({ componentSpecs: [component({ name: 'first' }), component()] }, RUNNING),
+    manifest: cluster({ componentSpecs: [component({ replicas: 2 }), component({ name: 'first' })] }),
+  },
+]);
+
+table(t, 'operation/template-removal', [
+  { title: 'removed', ...edit(big(1), {}), deny: /instances: .*"big" of "main".*\(db-main-big-0\)/ },
+  { title: 'renamed', ...edit(big(1), big(1, 'large')), deny: /keep the template "big"/ },
+  {
+    title: 'on 0.9',
+    ...edit(big(1), {}, { apiVersion: V1ALPHA1 }, { apiVersion: V1ALPHA1, ...RUNNING }),
+    objects: [...platform('0.9.5'), componentDefinition(undefined, {}, V1ALPHA1)],
+    warn: /"big"/,
+  },
+  { title: 'on 1.1', ...edit(big(1), {}), objects: platform('1.1.0') },
+  { title: 'scaled to 0', ...edit(big(1), big(0)) },
+  { title: 'removed after that', ...edit(big(0), { replicas: 3 }) },
+  { title: 'its pods were never made', ...edit(big(1), {}, {}, { status: { phase: 'Updating' } }) },
+  { title: 'while stopped', ...edit({ ...big(1), stop: true }, { stop: true }) },
+]);
+
+const objects = on(componentDefinition(undefined, { replicasLimit: { minReplicas: 0, maxReplicas: 9 } }));
+
+table(t, 'operation/scale-to-zero', [
+  { title: 'by edit', ...edit({}, { replicas: 0 }), objects, deny: /stay at 2 and set "stop: true"/ },
+  {
+    title: 'by request',
+    manifest: opsRequest({
+      type: 'HorizontalScaling',
+      horizontalScaling: [{ componentName: 'main', scaleIn: { replicaChanges: 1 } }],
+    }),
+    objects: [...objects, clusterOf({}, RUNNING)],
+    deny: /scaleIn.replicaChanges: .*a Stop request/,
+  },
+  { title: 'retained', ...edit({}, { replicas: 0, ...retaining('whenScaled') }), objects },
+  { title: 'no claims', ...edit(claims(), { replicas: 0, ...claims() }), objects },
+  { title: "left to the definition's limit", ...edit({}, { replicas: 0 }) },
+]);
