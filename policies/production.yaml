@@ -1,5 +1,5 @@
 # An example of a platform team's own rules. Copy it, and change the classes, versions and sizes to yours.
-# Everything is denied, except in namespaces labelled env=dev, which get warnings.
+# Everything is denied, except in namespaces named dev-*, which get warnings.
 apiVersion: kbguard.io/v1
 kind: Config
 
@@ -60,7 +60,7 @@ customRules:
     fix: use the type ClusterIP.
 
 overrides:
-  - namespaceLabels: { env: dev }
+  - namespaces: [dev-*] # or namespaceLabels: { env: dev }
     mode: warn
 
 # A Cluster's owner cannot waive these. An exception here can.

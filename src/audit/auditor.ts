@@ -9,7 +9,7 @@ import { Ledger } from './ledger.js';
 import type { AuditMetrics } from './metrics.js';
 import { policyReports } from './policy-reports.js';
 import { Publisher } from './publisher.js';
-import type { Timing } from './timing.js';
+import { TIMING } from './timing.js';
 
 /** After each Cluster the audit rests this many times as long as it worked, which leaves the thread to the reviews. */
 const REST = 9;
@@ -20,28 +20,27 @@ export interface AuditContext {
   /** The configuration in force, which a reload replaces. */
   config: () => Config;
   metrics: AuditMetrics;
-  timing: Timing;
   onError: (error: unknown) => void;
 }
 
 /** Fills the agenda as time passes, and when the configuration changes. */
-function keepDue(agenda: Agenda, ledger: Ledger, { config, timing }: AuditContext, signal: AbortSignal): void {
+function keepDue(agenda: Agenda, ledger: Ledger, { config }: AuditContext, signal: AbortSignal): void {
   let inForce: Config | undefined;
   const timers = [
     setInterval(() => {
       if (inForce !== config()) agenda.addAll();
       inForce = config();
       agenda.gather();
-    }, timing.tickMs),
-    setInterval(() => agenda.add(ledger.unsettled()), timing.retryMs),
-    setInterval(() => agenda.addAll(), timing.roundMs),
+    }, TIMING.tickMs),
+    setInterval(() => agenda.add(ledger.unsettled()), TIMING.retryMs),
+    setInterval(() => agenda.addAll(), TIMING.roundMs),
   ];
   signal.addEventListener('abort', () => timers.forEach(clearInterval));
 }
 
 /** Audits until `signal` aborts. */
 export async function audit(context: AuditContext, signal: AbortSignal): Promise<void> {
-  const { state, config, metrics, timing, onError } = context;
+  const { state, config, metrics, onError } = context;
   const [agenda, ledger] = [new Agenda(state), new Ledger(state)];
   const onWrite = (kind: string, succeeded: boolean) =>
     metrics.writes.inc({ kind, result: succeeded ? 'success' : 'failure' });
@@ -57,7 +56,7 @@ export async function audit(context: AuditContext, signal: AbortSignal): Promise
   while (!signal.aborted) {
     // While the Clusters cannot be seen, the agenda keeps.
     const keys = state.knows('Cluster') ? agenda.take() : [];
-    if (keys.length === 0) await pause(timing.tickMs, signal);
+    if (keys.length === 0) await pause(TIMING.tickMs, signal);
     for (const key of keys) {
       const since = performance.now();
       try {

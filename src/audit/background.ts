@@ -24,14 +24,15 @@ export function auditInBackground(
   const told = new LRUCache<string, true>({ max: 100, ttl: TIMING.roundMs });
   function onError(error: unknown): void {
     const problem = messageOf(error);
-    if (told.has(problem)) return;
-    told.set(problem, true);
+    const withoutNames = problem.replace(/"[^"]*"/g, '');
+    if (told.has(withoutNames)) return;
+    told.set(withoutNames, true);
     logger.warn({ problem }, 'the audit has a problem');
   }
   function onElected(term: AbortSignal): void {
     logger.info('this replica audits');
     term.addEventListener('abort', () => logger.info('this replica no longer audits'));
-    void audit({ ...inputs, metrics, timing: TIMING, onError }, term);
+    void audit({ ...inputs, metrics, onError }, term);
   }
   return new Election(inputs.connection, { ...lease, onElected, onError }).run(signal);
 }

@@ -1,14 +1,14 @@
 // Keeps one outlet's objects equal to the ledger. It writes only what differs, one object at a time.
 import { createHash } from 'node:crypto';
 import { MANAGED_BY_LABEL } from '../kubeblocks/api/labels.js';
-import { ApiError, hasStatus, NOT_FOUND, type Connection } from '../kubernetes/client/connection.js';
+import { ApiError, FORBIDDEN, hasStatus, NOT_FOUND, type Connection } from '../kubernetes/client/connection.js';
 import { list, type ApiObject } from '../kubernetes/client/list-watch.js';
 import { memo } from '../util/memo.js';
 import { pause } from '../util/pause.js';
 import { keyOf, type Key } from './agenda.js';
 import type { Ledger } from './ledger.js';
 import { referenceTo, type Api, type Outlet, type Publication } from './outlet.js';
-import type { Timing } from './timing.js';
+import { TIMING } from './timing.js';
 
 const CLUSTER_ANNOTATION = 'kbguard.io/cluster';
 const DIGEST_ANNOTATION = 'kbguard.io/digest';
@@ -16,7 +16,6 @@ const DIGEST_ANNOTATION = 'kbguard.io/digest';
 export interface PublisherContext {
   connection: Connection;
   ledger: Ledger;
-  timing: Timing;
   signal: AbortSignal;
   onWrite(kind: string, succeeded: boolean): void;
   onError(error: unknown): void;
@@ -52,39 +51,43 @@ export class Publisher {
   }
 
   async run(): Promise<void> {
-    const { timing, signal } = this.context;
+    const { signal } = this.context;
     while (!signal.aborted) {
       const [key] = this.#pending;
       try {
         if (performance.now() >= this.#listAt) await this.#list();
-        else if (key === undefined || !this.#api) await pause(timing.tickMs, signal);
+        else if (key === undefined || !this.#api) await pause(TIMING.tickMs, signal);
         else await this.#publish(this.#api, key);
       } catch (error) {
         if (!signal.aborted) this.context.onError(error);
         // The next listing finds whatever is still missing.
-        this.#listAt = Math.min(this.#listAt, performance.now() + timing.retryMs);
+        this.#listAt = Math.min(this.#listAt, performance.now() + TIMING.retryMs);
       }
     }
   }
 
   /** Learns what is there: what an earlier leader wrote, and what has expired or was deleted since. */
   async #list(): Promise<void> {
-    const { timing, ledger } = this.context;
-    this.#listAt = performance.now() + timing.retryMs;
+    const { ledger } = this.context;
+    this.#listAt = performance.now() + TIMING.retryMs;
+    let refusal: unknown;
     for (const api of this.outlet.apis) {
       try {
         this.#published = await this.#objectsIn(api);
       } catch (error) {
-        if (hasStatus(error, NOT_FOUND)) continue;
-        throw error;
+        // RBAC refuses a kind whether or not it is installed, and may allow the next.
+        if (hasStatus(error, FORBIDDEN)) refusal ??= error;
+        else if (!hasStatus(error, NOT_FOUND)) throw error;
+        continue;
       }
       this.#api = api;
-      this.#listAt = performance.now() + timing.roundMs;
+      this.#listAt = performance.now() + TIMING.roundMs;
       for (const key of [...this.#published.keys(), ...ledger.unsettled()]) this.#pending.add(key);
       return;
     }
     this.#api = undefined;
     this.#pending.clear();
+    if (refusal) this.context.onError(refusal);
   }
 
   async #objectsIn(api: Api): Promise<Map<Key, Digests>> {
@@ -134,17 +137,17 @@ export class Publisher {
   }
 
   /** Without an object, it deletes. Each write is followed by a pause, which bounds their rate. */
-  async #write({ kind }: Api, path: string, object?: object): Promise<void> {
-    const { connection, timing, signal } = this.context;
+  async #write({ kind, plural }: Api, path: string, object?: object): Promise<void> {
+    const { connection, signal } = this.context;
     signal.throwIfAborted();
     let succeeded = false;
     try {
       const reply = await (object ? connection.apply(path, object) : connection.request('DELETE', path));
       succeeded = reply.status < 300 || (!object && reply.status === NOT_FOUND);
-      if (!succeeded) throw new ApiError(reply, `${object ? 'write' : 'delete'} ${path}`);
+      if (!succeeded) throw new ApiError(reply, `${object ? 'write' : 'delete'} ${plural}`);
     } finally {
       this.context.onWrite(kind, succeeded);
-      await pause(timing.writeGapMs, signal);
+      await pause(TIMING.writeGapMs, signal);
     }
   }
 }

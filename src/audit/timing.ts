@@ -8,5 +8,3 @@ export const TIMING = {
   /** Between two writes of reports, and two of Events. */
   writeGapMs: 200,
 };
-
-export type Timing = typeof TIMING;

@@ -11,7 +11,6 @@ import { Budget } from '#src/util/budget.js';
 import { folderWith } from '../support/folders.js';
 import { stateOf, verdictOf } from '../support/judging.js';
 import { claim, cluster, component, componentDefinition, platform, storageClass } from '../support/objects.js';
-import { namespaceWith } from '../support/own-rules.js';
 import { ROOT } from '../support/programs.js';
 
 const HEADER = 'apiVersion: kbguard.io/v1\nkind: Config\n';
@@ -25,6 +24,7 @@ t.test('a mistake in a rule names its line', async (t) => {
       /:6: customRules.ours.expression is not valid CEL: No such key: replica.* Fix: write replicas/,
     ],
     [ruleWith('expression: has(plan.totals.pod)'), /:5: .* write pods/],
+    [ruleWith('expression: has(object)'), /:5: .* has\(\) invalid argument/],
     [ruleWith('expression: claim.bytes > 0'), /:5: .* add "forEach: claim"/],
     [ruleWith("expression: plan.totals.pods == '3'"), /:5: .* no such overload: int == string/],
     [ruleWith('expression: plan.totals.pods'), /:5: .* must give a bool, but gives the type int/],
@@ -88,18 +88,19 @@ t.test('the types of the variables are those of the plan', async (t) => {
 t.test('production.yaml', async (t) => {
   const config = await loadConfig(join(ROOT, 'policies/production.yaml'), RULE_IDS);
   const ours = ({ rule }) => rule.startsWith('custom/');
-  const judged = (manifest, env) => verdictOf(manifest, { config, objects: [...objects, namespaceWith({ env })] });
+  const judged = (manifest, namespace) =>
+    verdictOf({ ...manifest, metadata: { ...manifest.metadata, namespace } }, { config, objects });
   const careless = postgres(
     { serviceVersion: '12.15.0', volumeClaimTemplates: [claim('data', '3Ti', { storageClassName: 'cheap' })] },
     { terminationPolicy: 'WipeOut', services: outside('LoadBalancer') },
   );
-  const actions = (env) =>
-    judged(careless, env)
+  const actions = (namespace) =>
+    judged(careless, namespace)
       .findings.filter(ours)
       .map(({ rule, action }) => [rule, action]);
   const each = (action) => Object.keys(config.customRules).map((name) => [`custom/${name}`, action]);
   t.same(actions('production'), each('deny'));
-  t.same(actions('dev'), each('warn'));
+  t.same(actions('dev-anna'), each('warn'));
   t.notMatch(JSON.stringify(judged(careless, 'production')), /must hold/, 'every message could be made');
 
   const backup = { enabled: true, method: 'pg-basebackup', cronExpression: '0 3 * * *' };

@@ -281,6 +281,8 @@ table(
   'custom/ours',
   [
     nested(3, 'true'),
+    'has(object.spec.componentSpecs[0].resources.limits) && !has(object.spec.componentSpecs[0].tls)',
+    'has(plan.components[0].engine) && !has(object.spec.backup)',
     'object.spec.componentSpecs[0].replicas + 1 == 2 && type(plan.totals.pods) == int',
     "!object.metadata.labels.long.matches('^(a+)+$') && object.metadata.name.matches('(?i)^DB$')",
     "object.metadata.labels.all(key, key in ['long', 'constructor']) && !('toString' in object.metadata.labels)",

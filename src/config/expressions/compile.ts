@@ -1,5 +1,5 @@
 // From the text of a team's rules to programs. Only this folder knows the CEL library, and it loads only for them.
-import { Environment, EvaluationError, type ASTNode } from '@marcbachmann/cel-js';
+import { Environment, EvaluationError, ParseError, type ASTNode, type TypeCheckResult } from '@marcbachmann/cel-js';
 import type { ShapeProblem } from '../../kubernetes/objects/shape.js';
 import { messageOf } from '../../util/errors.js';
 import { memo } from '../../util/memo.js';
@@ -8,7 +8,7 @@ import { listed } from '../../util/phrases.js';
 import { MissingField, type CustomRule, type Expression, type RuleSubject } from '../custom-rules.js';
 import { withKubernetesFunctions } from './functions.js';
 import { asWritten, BUDGET, metered, patternOf, withMetering } from './metering.js';
-import { fieldRead, nodesOf, sidesOf, spliced } from './syntax.js';
+import { fieldRead, isPresenceTest, nodesOf, sidesOf, spliced, withAnyPresenceTest } from './syntax.js';
 import { SUBJECT_TYPES, TYPES, variablesOf, withTypedVariables } from './variables.js';
 
 const RESULT_TYPES = { when: 'bool', expression: 'bool', messageExpression: 'string' } as const;
@@ -27,7 +27,7 @@ function checkerFor(subject: RuleSubject): Environment {
 
 /** The library does not look inside `has()`, where a misspelt field would be false for ever. */
 function withPresenceChecked(tree: ASTNode): string {
-  const tests = nodesOf(tree).filter((node) => node.op === 'call' && node.args[0] === 'has');
+  const tests = nodesOf(tree).filter(isPresenceTest);
   return spliced(
     tree.input,
     tests.map(({ start }) => ({ at: start, removed: 'has'.length, text: 'set' })),
@@ -45,22 +45,25 @@ function adviceOn(code: string, name: string, subject: RuleSubject): string {
   return 'correct the expression. "kbguard explain custom" lists what it can use.';
 }
 
+function invalid({ summary, code, range }: NonNullable<TypeCheckResult['error']>, subject: RuleSubject): Mistake {
+  const place = range ? `, at character ${range.start + 1}` : '';
+  const fix = adviceOn(code, summary.slice(summary.lastIndexOf(' ') + 1), subject);
+  return { message: `is not valid CEL: ${summary}${place}.`, fix };
+}
+
 function mistakeIn(source: string, type: string, subject: RuleSubject): Mistake | undefined {
   const checker = memo(checkers, subject, checkerFor);
-  const asGiven = checker.check(source);
-  const tree = asGiven.valid ? checker.parse(source).ast : undefined;
-  const { error } = tree ? checker.check(withPresenceChecked(tree)) : asGiven;
-  if (error) {
-    const { summary, code, range } = error;
-    const place = range ? `, at character ${range.start + 1}` : '';
-    const fix = adviceOn(code, summary.slice(summary.lastIndexOf(' ') + 1), subject);
-    return { message: `is not valid CEL: ${summary}${place}.`, fix };
-  }
-  if (asGiven.type !== type && asGiven.type !== 'dyn') {
+  const { error: first } = checker.check(source);
+  if (first instanceof ParseError) return invalid(first, subject);
+  const tree = checker.parse(source).ast;
+  const { error, type: result } = checker.check(withPresenceChecked(tree));
+  const fault = error ?? checker.check(withAnyPresenceTest(tree)).error;
+  if (fault) return invalid(fault, subject);
+  if (result !== type && result !== 'dyn') {
     const fix = type === 'bool' ? 'write a condition, such as a comparison.' : 'put it in string().';
-    return { message: `must give a ${type}, but gives the type ${asGiven.type}.`, fix };
+    return { message: `must give a ${type}, but gives the type ${result}.`, fix };
   }
-  return tree && invalidPatternIn(tree);
+  return invalidPatternIn(tree);
 }
 
 function invalidPatternIn(tree: ASTNode): Mistake | undefined {
@@ -83,7 +86,7 @@ function explained(error: unknown): unknown {
 }
 
 function compile(source: string): Expression {
-  const { ast } = runner.parse(source);
+  const { ast } = runner.parse(withAnyPresenceTest(runner.parse(source).ast));
   const program = runner.parse(metered(ast));
   const sides = sidesOf(ast);
   return {

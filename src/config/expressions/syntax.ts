@@ -47,6 +47,28 @@ export function fieldRead(node: ASTNode, variable: string): string[] {
   return first.slice(1, parting < 0 ? undefined : parting);
 }
 
+export const isPresenceTest = (node: ASTNode) => node.op === 'call' && node.args[0] === 'has';
+
+function isDotted(node: ASTNode): boolean {
+  return node.op === 'id' || ((node.op === '.' || node.op === '.?') && isDotted(node.args[0]));
+}
+
+/** The library's `has` takes only `a.b.c`. CEL's also takes `a[0].c`, which becomes `(a[0].?c).hasValue()`. */
+export function withAnyPresenceTest(tree: ASTNode): string {
+  const splices = nodesOf(tree)
+    .filter(isPresenceTest)
+    .flatMap((test): Splice[] => {
+      const [field] = childrenOf(test);
+      if (field?.op !== '.' || isDotted(field)) return [];
+      return [
+        { at: test.start, removed: 'has'.length, text: '' },
+        { at: field.end - field.args[1].length, text: '?' },
+        { at: test.end, text: '.hasValue()' },
+      ];
+    });
+  return spliced(tree.input, splices);
+}
+
 const COMPARISONS = ['<', '<=', '>', '>='];
 
 /** The text on each side of the operator, if the whole expression is one comparison. */

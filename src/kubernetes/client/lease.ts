@@ -7,7 +7,7 @@ import { ApiError, NOT_FOUND, type Connection } from './connection.js';
 const CONFLICT = 409;
 
 /** In seconds. A holder that cannot renew gives up well before another may take over. */
-export const LEASE_TIMING = { duration: 15, giveUp: 10, retry: 2 };
+const TIMING = { duration: 15, giveUp: 10, retry: 2 };
 
 interface Lease {
   metadata: { resourceVersion: string };
@@ -17,7 +17,6 @@ interface Lease {
 export interface LeaseOptions {
   namespace: string;
   name: string;
-  timing?: typeof LEASE_TIMING;
   /** Called for each term of office, which ends when its signal aborts. */
   onElected(term: AbortSignal): void;
   onError(error: unknown): void;
@@ -28,7 +27,6 @@ const microTime = () => new Date().toISOString().replace('Z', '000Z');
 export class Election {
   readonly #identity = `${hostname()}_${randomUUID()}`;
   readonly #path: string;
-  readonly #timing: typeof LEASE_TIMING;
   /** Clocks differ, so a lease is as old as the time for which this replica has seen it unchanged. */
   #seen = { renewal: '', at: 0 };
   #term?: { controller: AbortController; deadline: NodeJS.Timeout };
@@ -38,7 +36,6 @@ export class Election {
     private readonly options: LeaseOptions,
   ) {
     this.#path = `/apis/coordination.k8s.io/v1/namespaces/${options.namespace}/leases/${options.name}`;
-    this.#timing = options.timing ?? LEASE_TIMING;
   }
 
   /** Stands until `signal` aborts, and then hands the lease back so that the next replica need not wait. */
@@ -46,12 +43,12 @@ export class Election {
     do {
       const asked = performance.now();
       try {
-        if (await this.#claim()) this.#lead(this.#timing.giveUp * 1000 - (performance.now() - asked));
+        if (await this.#claim()) this.#lead(TIMING.giveUp * 1000 - (performance.now() - asked));
         else this.#resign();
       } catch (error) {
         this.options.onError(error);
       }
-    } while (await pause(this.#timing.retry * 1000, signal));
+    } while (await pause(TIMING.retry * 1000, signal));
     if (!this.#term) return;
     this.#resign();
     await this.#release().catch((error: unknown) => this.options.onError(error));
@@ -76,7 +73,7 @@ export class Election {
     const {
       holderIdentity,
       renewTime,
-      leaseDurationSeconds = this.#timing.duration,
+      leaseDurationSeconds = TIMING.duration,
       leaseTransitions = 0,
     } = lease.spec ?? {};
     const renewal = `${holderIdentity} ${renewTime}`;
@@ -85,7 +82,7 @@ export class Election {
     if (holderIdentity && !isOurs && performance.now() - this.#seen.at < leaseDurationSeconds * 1000) return false;
     return this.#write(lease, {
       holderIdentity: this.#identity,
-      leaseDurationSeconds: this.#timing.duration,
+      leaseDurationSeconds: TIMING.duration,
       renewTime: microTime(),
       ...(!isOurs && { acquireTime: microTime(), leaseTransitions: leaseTransitions + 1 }),
     });

@@ -28,6 +28,9 @@ const NO_PLACE = ['scheduling/*', 'scheduling/not-now', ...NO_VOLUME];
 const NEVER_STARTS = ['engine/peer-deadlock', 'engine/known-issue', 'engine/oceanbase-*'];
 const TOO_SMALL = ['memory/unit', 'memory/floor', 'memory/heap'];
 
+/** With these words the scheduler blames a claim, and no node. */
+const WAITS_FOR_VOLUME = /binding volumes|unbound immediate PersistentVolumeClaims/;
+
 const sentence = (text = '') => text.trim().replace(/\s+/g, ' ').replace(/[^.]$/, '$&.');
 const saying = (text: string, message?: string) => (message?.trim() ? `${text}: ${sentence(message)}` : `${text}.`);
 
@@ -99,7 +102,7 @@ export function read(symptom: Symptom | undefined, { name, namespace }: { name: 
     case 'unscheduled':
       return {
         evidence: saying(`The pod ${symptom.pod.metadata.name} has no node`, symptom.message),
-        causes: NO_PLACE,
+        causes: WAITS_FOR_VOLUME.test(symptom.message ?? '') ? ['scheduling/volumes', ...NO_VOLUME] : NO_PLACE,
         next: `read its events: kubectl describe pod ${symptom.pod.metadata.name} -n ${namespace}`,
       };
     case 'pending-claim': {
