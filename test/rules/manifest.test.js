@@ -286,7 +286,7 @@ table(t, 'manifest/ops-target', [
     warn: /componentName:.*use main/,
   },
   { title: 'a real one', manifest: scale('main'), objects: on('1.0.2', clusterOf()) },
-  { title: 'no such Cluster yet', manifest: scale('main'), skipped: /does not exist yet/ },
+  { title: 'no such Cluster yet', manifest: scale('main'), warn: /no Cluster "db"/ },
 ]);
 
 table(t, 'manifest/resources', [

@@ -44,7 +44,7 @@ table(t, 'engine/peer-deadlock', [
   {
     title: 'more replicas for a stuck one',
     manifest: weaviate(3),
-    old: weaviate(2),
+    old: { ...weaviate(2), status: { phase: 'Creating' } },
     objects: ordered,
     deny: /replicas to 1/,
   },
