@@ -93,6 +93,8 @@ function validatorOf(schema: Schema): ValidateFunction {
   return validator;
 }
 
+const EMPTY = { message: 'is empty.', fix: 'remove it.' };
+
 class Walk {
   readonly problems: ShapeProblem[] = [];
   /** The paths of fields that a misspelt one was meant to be. */
@@ -127,7 +129,11 @@ class Walk {
     const entries = new Map<string, unknown>();
     for (const [key, value] of Object.entries(written)) {
       const field = (Object.hasOwn(fields, key) ? fields[key] : anyField) as Schema | undefined | false;
-      if (value === null && !(field && (field.nullable || 'default' in field))) continue;
+      if (value === null && !(field && (field.nullable || 'default' in field))) {
+        // The API server reads an object's own metadata apart, and takes a null there.
+        if ((path[0] ?? key) !== 'metadata') this.problems.push({ path: at(path, key), cause: 'null', ...EMPTY });
+        continue;
+      }
       if (!field) this.#unknown(key, Object.keys(fields), written, path);
       // An unknown field stays, since a rule may know it from another API version and say more.
       entries.set(key, field ? this.value(field, value, at(path, key)) : value);
@@ -144,7 +150,7 @@ class Walk {
     if (meant) this.#meant.add(formatPath(at(path, meant)));
     const slip = meant !== undefined && !Object.hasOwn(written, meant) && misspelt(key, known) === meant;
     const edit = slip ? ({ op: 'rename', path: at(path, key), key: meant } as const) : undefined;
-    this.problems.push({ path: at(path, key), ...unknownField(key, known), edit });
+    this.problems.push({ path: at(path, key), ...unknownField(key, known), cause: 'unknown-field', edit });
   }
 
   #list(schema: Schema, item: Schema, written: unknown[], path: FieldPath): unknown[] {
@@ -169,5 +175,11 @@ export function applySchema(schema: Schema, written: unknown): { object: unknown
   // The API server ignores the status in a manifest.
   const root = { ...schema, properties: { ...schema.properties, ...OBJECT_FIELDS, status: OPEN } };
   const walk = new Walk();
-  return { object: walk.value(root, written, []), problems: walk.problems };
+  const object = walk.value(root, written, []);
+  // An empty field that is required has a graver problem.
+  const refused = new Set(walk.problems.flatMap(({ cause, path }) => (cause === 'null' ? [] : formatPath(path))));
+  return {
+    object,
+    problems: walk.problems.filter(({ cause, path }) => cause !== 'null' || !refused.has(formatPath(path))),
+  };
 }

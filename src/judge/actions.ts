@@ -4,6 +4,7 @@ import { customRulesOf } from '../rules/custom/index.js';
 import { RULES } from '../rules/index.js';
 import type { AnyRule } from '../rules/rule.js';
 import { derivedFrom, memo } from '../util/memo.js';
+import { idsOf } from './former-ids.js';
 import { matchOf, type Match, type Selectable } from './selectors.js';
 
 type Choice = (...actions: [Action, ...Action[]]) => Action;
@@ -31,8 +32,12 @@ function actionOf(rule: AnyRule, config: Config, matches: Match[], choose: Choic
       const given = settingOf(override);
       return !given || matches[i] === 'no' ? action : matches[i] === 'yes' ? given : choose(action, given);
     }, base);
+  const ownSetting = ({ rules }: Pick<Override, 'rules'>) =>
+    idsOf(rule.id)
+      .map((id) => rules?.[id])
+      .find(Boolean);
   return weakest(
-    overridden(config.rules[rule.id] ?? rule.action, ({ rules }) => rules?.[rule.id]),
+    overridden(ownSetting(config) ?? rule.action, ownSetting),
     overridden(config.policies[policy], ({ policies }) => policies?.[policy]),
     overridden(config.mode, ({ mode }) => mode),
   );

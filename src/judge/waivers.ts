@@ -1,6 +1,7 @@
 import type { Config, Exception } from '../config/config.js';
 import { commaSeparated, SKIP_ANNOTATION, SKIP_REASON_ANNOTATION } from '../kubeblocks/api/labels.js';
 import { matchesWildcard } from '../util/wildcard.js';
+import { idsOf } from './former-ids.js';
 import { fits, matchOf, type Selectable } from './selectors.js';
 
 /** The Cluster that a waiver is matched against, also when its OpsRequest is judged. */
@@ -17,7 +18,7 @@ const DAY = 86_400_000;
 
 /** A policy's name stands for all of its rules. */
 const coversRule = (patterns: string[], rule: string) =>
-  patterns.some((pattern) => matchesWildcard(pattern, rule) || rule.startsWith(`${pattern}/`));
+  patterns.some((pattern) => idsOf(rule).some((id) => matchesWildcard(pattern, id)) || rule.startsWith(`${pattern}/`));
 
 function hasExpired({ expires }: Exception, now: number): boolean {
   if (!expires) return false;
@@ -49,7 +50,9 @@ export function waiverOf(rule: string, target: Waivable, config: Config, waivabl
   const current = exceptions.find((each) => !hasExpired(each, now));
   if (current) return { granted: current.reason };
 
-  const asking = target.annotations.filter((each) => commaSeparated(each?.[SKIP_ANNOTATION]).includes(rule));
+  const asking = target.annotations.filter((each) =>
+    commaSeparated(each?.[SKIP_ANNOTATION]).some((id) => idsOf(rule).includes(id)),
+  );
   if (asking.length === 0)
     return exceptions[0] && { refused: `An exception for this expired on ${exceptions[0].expires}.` };
   if (!waivable) return { refused: `The configuration does not let ${SKIP_ANNOTATION} waive this rule.` };

@@ -9,9 +9,14 @@ import { crd } from '../support/crds.js';
 import { folderWith } from '../support/folders.js';
 import { claim, clusterOf, opsRequest, platform, sized, storageClass, V1ALPHA1 } from '../support/objects.js';
 
-async function check(t, manifests, objects = platform(), circumstances = {}) {
+async function check(t, manifests, objects = platform(), circumstances = {}, config = undefined) {
   const state = await loadState([join(folderWith(t, { state: yamlOf(...objects) }), 'state')]);
-  return judgeManifests(parseDocuments('f', yamlOf(...manifests)).documents, state, overDefaults(), circumstances);
+  return judgeManifests(
+    parseDocuments('f', yamlOf(...manifests)).documents,
+    state,
+    overDefaults(config),
+    circumstances,
+  );
 }
 
 const rulesOf = ({ results }) => results.map(({ findings }) => findings.map(({ action, rule }) => `${action} ${rule}`));
@@ -83,7 +88,37 @@ t.test("a CRD's schema gives denials at their lines, and defaults to the rules",
   const { results } = await check(t, [manifest], [...platform(), definition]);
   const line = (words) => lineWith(yamlOf(manifest), words);
   t.match(results[0].findings, [
-    { rule: 'manifest/schema', action: 'deny', line: line('terminationPolcy'), message: /"terminationPolicy"/ },
+    { rule: 'manifest/unknown-field', action: 'deny', line: line('terminationPolcy'), message: /"terminationPolicy"/ },
     { rule: 'memory/unit', line: line('resources: null') },
   ]);
+});
+
+t.test('what is written for manifest/schema covers unknown fields, and nulls get one warning', async (t) => {
+  const definition = crd('Cluster', { scope: 'Namespaced' });
+  const spec = { properties: { terminationPolicy: {}, componentSpecs: {}, backup: {}, services: {} } };
+  definition.spec.versions[0].schema = { openAPIV3Schema: { properties: { spec } } };
+  const findingsOf = async (fields, config, metadata) => {
+    const manifest = clusterOf({}, metadata);
+    Object.assign(manifest.spec, fields);
+    return (await check(t, [manifest], [...platform(), definition], {}, config)).results[0].findings;
+  };
+  const annotations = { 'kbguard.io/skip': 'manifest/schema', 'kbguard.io/skip-reason': 'r' };
+  const cases = [
+    ['deny', {}],
+    ['warn', { rules: { 'manifest/schema': 'warn' } }],
+    ['deny', { rules: { 'manifest/schema': 'off', 'manifest/unknown-field': 'deny' } }],
+    ['warn', { overrides: [{ namespaces: ['default'], rules: { 'manifest/schema': 'warn' } }] }],
+    ['audit', { exceptions: [{ rules: ['manifest/schema'], reason: 'r' }] }],
+    ['audit', {}, { annotations }],
+    ['deny', { skipAnnotation: { forbiddenRules: ['manifest/schema'] } }, { annotations }],
+  ];
+  for (const [action, ...given] of cases) {
+    t.match(
+      await findingsOf({ odd: 1 }, ...given),
+      [{ rule: 'manifest/unknown-field', action }],
+      JSON.stringify(given),
+    );
+  }
+  const warning = { rule: 'manifest/null', action: 'warn', path: 'spec.backup', message: /so is spec.services\./ };
+  t.match(await findingsOf({ backup: null, services: null }), { length: 1, 0: warning });
 });

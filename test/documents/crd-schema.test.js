@@ -70,9 +70,9 @@ CASES.push({ manifest: cluster({}, { lables: { a: 'b' } }), problem: /^metadata.
 
 t.test('reports each fault once', async (t) => {
   for (const { manifest, problem } of CASES) {
-    const got = applySchema(SCHEMA, manifest).problems.map(
-      ({ path, message, fix }) => `${formatPath(path)} ${message} ${fix}`,
-    );
+    const got = applySchema(SCHEMA, manifest)
+      .problems.filter(({ cause }) => cause !== 'null')
+      .map(({ path, message, fix }) => `${formatPath(path)} ${message} ${fix}`);
     t.match(
       { count: got.length, got },
       problem ? { count: 1, got: [problem] } : { count: 0 },
@@ -86,7 +86,10 @@ t.test('applies defaults and drops nulls in a copy', async (t) => {
   const before = structuredClone(manifest);
   const { object, problems } = applySchema(SCHEMA, manifest);
   t.strictSame(object.spec, { terminationPolicy: 'Delete', replicas: 1, note: null, backup: { enabled: false } });
-  t.strictSame([problems, manifest], [[], before]);
+  t.strictSame(
+    [problems.map(({ cause, path }) => `${cause} ${formatPath(path)}`), manifest],
+    [['null spec.name'], before],
+  );
 });
 
 t.test('passes over a pattern that it cannot read', async (t) => {
@@ -106,5 +109,14 @@ t.test('a real API server refuses and defaults the same', await needing(CONTROL_
     const title = JSON.stringify(manifest.spec);
     if (problem) t.match(String(status), /^4(00|22)$/, title);
     else t.strictSame(applySchema(SCHEMA, manifest).object.spec, body.spec, title);
+  }
+
+  const nulls = [{ name: null }, { replicas: null }, { note: null }, { zones: null }, { labels: { a: null } }];
+  nulls.push({ backup: { enabled: null } }, { extra: { any: null } }, { extra: { size: null } }, { unknown: null });
+  const manifests = [...nulls.map((spec) => cluster(spec)), cluster({}, { labels: null, annotations: { a: null } })];
+  for (const input of manifests) {
+    const { status } = await controlPlane.kubectl(['apply', '--server-side', '--dry-run=server', '-f', '-'], { input });
+    const isNamed = applySchema(SCHEMA, input).problems.some(({ cause }) => cause === 'null');
+    t.equal(isNamed, status !== 0, `server-side apply of ${JSON.stringify(input.spec)}`);
   }
 });

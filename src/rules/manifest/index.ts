@@ -9,6 +9,7 @@ import { limits } from './limits.js';
 import { mixedReferences } from './mixed-references.js';
 import { names } from './names.js';
 import { noComponents } from './no-components.js';
+import { nullField } from './null.js';
 import { operatorCrash } from './operator-crash.js';
 import { opsTarget } from './ops-target.js';
 import { ordinals } from './ordinals.js';
@@ -19,9 +20,12 @@ import { schedulingFields } from './scheduling-fields.js';
 import { schema } from './schema.js';
 import { tls } from './tls.js';
 import { topology } from './topology.js';
+import { unknownField } from './unknown-field.js';
 
 export const manifestRules: AnyRule[] = [
   schema,
+  unknownField,
+  nullField,
   limits,
   operatorCrash,
   names,

@@ -1,0 +1,9 @@
+import type { ObjectRule } from '../rule.js';
+import { refusals } from './schema.js';
+
+export const unknownField: ObjectRule = {
+  id: 'manifest/unknown-field',
+  action: 'deny',
+  reads: 'object',
+  check: (context) => refusals(context, 'unknown-field'),
+};
