@@ -9,8 +9,8 @@ import { STANDARD_INPUT } from '../documents/text.js';
 import { kindOf } from '../state/kinds.js';
 import { InputError } from '../util/errors.js';
 import { memo } from '../util/memo.js';
-import type { CheckOptions } from './check.js';
 import { clusterKeyOf, sharedEnd } from './identity.js';
+import type { ManifestOptions } from './manifest-options.js';
 import { readManifests } from './read-manifests.js';
 
 export interface Base {
@@ -79,7 +79,10 @@ async function fromPath(path: string, files: string[], exclude?: string[]): Prom
 }
 
 /** `files` are those being checked. */
-export async function readBase({ baseRef, base, exclude }: CheckOptions, files: string[]): Promise<Base | undefined> {
+export async function readBase(
+  { baseRef, base, exclude }: ManifestOptions,
+  files: string[],
+): Promise<Base | undefined> {
   const name = baseRef ?? base;
   if (name === undefined) return undefined;
   const earlier = baseRef === undefined ? await fromPath(name, files, exclude) : fromGit(name, files);

@@ -1,19 +1,8 @@
-import { Command, Option } from 'commander';
-import {
-  addJudgingOptions,
-  appended,
-  EXIT_STATUS,
-  namespaceArgument,
-  versionArgument,
-  type JudgingOptions,
-} from './judging-options.js';
+import { Command } from 'commander';
+import { addJudgingOptions, EXIT_STATUS, type JudgingOptions } from './judging-options.js';
+import { addManifestOptions, type ManifestOptions } from './manifest-options.js';
 
-export interface CheckOptions extends JudgingOptions {
-  kbcliVersion?: string;
-  allowEmpty?: boolean;
-  exclude?: string[];
-  baseRef?: string;
-  base?: string;
+export interface CheckOptions extends JudgingOptions, ManifestOptions {
   fix?: boolean;
   diff?: boolean;
 }
@@ -31,22 +20,8 @@ Examples:
 ${EXIT_STATUS}`;
 
 export function checkCommand(): Command {
-  const command = new Command('check')
-    .description('judge the Clusters and OpsRequests in manifests')
-    .argument('<path...>', 'files, folders, or - for standard input');
-  return addJudgingOptions(command)
-    .option(
-      '-n, --namespace <name>',
-      'for objects that name none (default: "default", or with --live the context\'s)',
-      namespaceArgument,
-    )
-    .option('--kbcli-version <version>', 'the kbcli that made the manifests, or "auto" to ask it', (written) =>
-      written === 'auto' ? written : versionArgument(written),
-    )
-    .option('--allow-empty', 'pass when there is no Cluster or OpsRequest to check')
-    .option('--exclude <glob>', 'leave out files and folders, written as in .gitignore (repeatable)', appended)
-    .option('--base-ref <ref>', 'judge each Cluster as a change from its version in this git commit')
-    .addOption(new Option('--base <path>', 'the same, from its version in this file or folder').conflicts('baseRef'))
+  const command = new Command('check').description('judge the Clusters and OpsRequests in manifests');
+  return addManifestOptions(addJudgingOptions(command))
     .option('--fix', 'mend in the files what has one evident answer, and report the rest')
     .option('--diff', 'show what --fix would change, and write nothing')
     .addHelpText('after', EXAMPLES)

@@ -9,19 +9,23 @@ export const EXIT_STATUS = 'Exit status: 0 passed, 1 a finding at or above --fai
 
 const FORMATS = ['text', 'json', 'sarif', 'junit', 'github'] as const;
 
-/** What `check` and `audit` have in common. */
-export interface JudgingOptions extends ClusterOptions {
+/** Where a command gets what it knows of the cluster. */
+export interface StateOptions extends ClusterOptions {
   state?: string[];
   live?: boolean;
   config?: string;
   namespace?: string;
   kubeblocksVersion?: string;
+  /** In seconds. */
+  maxSnapshotAge?: number;
+}
+
+/** What `check` and `audit` have in common. */
+export interface JudgingOptions extends StateOptions {
   output: (typeof FORMATS)[number];
   failOn: Report['failOn'];
   failOnSkipped?: boolean;
   verbose?: boolean;
-  /** In seconds. */
-  maxSnapshotAge?: number;
 }
 
 export function versionArgument(written: string): string {
@@ -46,13 +50,18 @@ function durationArgument(written: string): number {
 
 export const appended = (path: string, paths: string[] = []) => [...paths, path];
 
-export function addJudgingOptions(command: Command): Command {
+export function addStateOptions(command: Command): Command {
   command
     .option('--state <path>', 'a snapshot or Kubernetes objects, in a file or folder (repeatable)', appended)
     .addOption(new Option('--live', 'read the state from the cluster').conflicts('state'));
   return addClusterOptions(command)
     .option('--config <path>', 'a configuration to lay over the defaults')
-    .option('--kubeblocks-version <version>', 'judge by this release, whatever the state says', versionArgument)
+    .option('--kubeblocks-version <version>', 'go by this release, whatever the state says', versionArgument)
+    .option('--max-snapshot-age <age>', 'exit with status 2 if the snapshot is older, such as 7d', durationArgument);
+}
+
+export function addJudgingOptions(command: Command): Command {
+  return addStateOptions(command)
     .addOption(new Option('-o, --output <format>', 'the format of the report').choices(FORMATS).default('text'))
     .addOption(
       new Option('--fail-on <action>', 'the least finding that gives exit status 1')
@@ -60,6 +69,5 @@ export function addJudgingOptions(command: Command): Command {
         .default('deny'),
     )
     .option('--verbose', 'list the skipped checks, and why they were skipped')
-    .option('--fail-on-skipped', 'exit with status 2 if a check was skipped')
-    .option('--max-snapshot-age <age>', 'exit with status 2 if the snapshot is older, such as 7d', durationArgument);
+    .option('--fail-on-skipped', 'exit with status 2 if a check was skipped');
 }

@@ -6,7 +6,7 @@ import type { ClusterState } from '../state/cluster-state.js';
 import { readStateFiles, type StateFiles } from '../state/files/state-files.js';
 import { spokenDuration } from '../util/duration.js';
 import { counted, listed } from '../util/phrases.js';
-import { isNamespace, type JudgingOptions } from './judging-options.js';
+import { isNamespace, type JudgingOptions, type StateOptions } from './judging-options.js';
 import { complain, print, wantsColour } from './output.js';
 
 interface Source extends StateFiles {
@@ -20,7 +20,7 @@ interface Needs {
   namespaces: (contextNamespace?: string) => string[];
 }
 
-export async function stateFor(options: JudgingOptions, config: Config, needs: Needs): Promise<Source> {
+export async function stateFor(options: StateOptions, config: Config, needs: Needs): Promise<Source> {
   if (!options.live) {
     if ((options.kubeconfig ?? options.context) === undefined) return readStateFiles(options.state ?? []);
     throw new InputError('--kubeconfig and --context need --live. Without it, no cluster is reached.');
@@ -40,10 +40,20 @@ function snapshotOf({ takenAt }: ClusterState): Report['snapshot'] {
   return { takenAt: new Date(takenAt).toISOString().replace('.000', ''), ageSeconds };
 }
 
+/** What `--max-snapshot-age` has against the state. */
+export function snapshotComplaint({ maxSnapshotAge, live }: StateOptions, state: ClusterState): string | undefined {
+  if (maxSnapshotAge === undefined || live) return undefined;
+  const snapshot = snapshotOf(state);
+  if (!snapshot) return '--max-snapshot-age is set, but the state holds no Snapshot with a takenAt.';
+  if (snapshot.ageSeconds <= maxSnapshotAge) return undefined;
+  const [age, limit] = [snapshot.ageSeconds, maxSnapshotAge].map(spokenDuration);
+  return `the snapshot is ${age} old, and --max-snapshot-age allows ${limit}. Take a new one with: kbguard snapshot`;
+}
+
 function* unmetDemands(
   options: JudgingOptions,
   { results, unjudged = [] }: RunResults,
-  snapshot: Report['snapshot'],
+  state: ClusterState,
 ): Generator<string> {
   const skipped = new Set(results.flatMap(({ skipped }) => skipped.map(({ rule }) => rule)));
   if (options.failOnSkipped && skipped.size > 0) {
@@ -52,12 +62,8 @@ function* unmetDemands(
   if (options.failOnSkipped && unjudged.length > 0) {
     yield `--fail-on-skipped is set, and ${counted(unjudged.length, 'object was', 'objects were')} not judged.`;
   }
-  if (options.maxSnapshotAge === undefined || options.live) return;
-  if (!snapshot) yield '--max-snapshot-age is set, but the state holds no Snapshot with a takenAt.';
-  else if (snapshot.ageSeconds > options.maxSnapshotAge) {
-    const [age, limit] = [snapshot.ageSeconds, options.maxSnapshotAge].map(spokenDuration);
-    yield `the snapshot is ${age} old, and --max-snapshot-age allows ${limit}. Take a new one with: kbguard snapshot`;
-  }
+  const stale = snapshotComplaint(options, state);
+  if (stale) yield stale;
 }
 
 export const WRITERS = {
@@ -70,7 +76,7 @@ export const WRITERS = {
 
 export function reportOf(run: RunResults, state: ClusterState, config: Config, options: JudgingOptions): Report {
   const snapshot = snapshotOf(state);
-  const unmet = [...unmetDemands(options, run, snapshot)].map((message) => new InputError(message));
+  const unmet = [...unmetDemands(options, run, state)].map((message) => new InputError(message));
   const errors = [...run.errors, ...unmet];
   const { failOn, verbose } = options;
   const stateless = !options.live && !options.state;

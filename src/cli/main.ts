@@ -8,12 +8,14 @@ import { checkCommand } from './check.js';
 import { explainCommand } from './explain.js';
 import { EXIT_STATUS } from './judging-options.js';
 import { complain } from './output.js';
+import { planCommand } from './plan.js';
 import { serveCommand } from './serve.js';
 import { snapshotCommand } from './snapshot.js';
 
 const EXAMPLES = `
 Examples:
   kbguard check db.yaml --live                 judge a manifest against the current cluster
+  kbguard plan db.yaml --live                  see what it would create or change
   kbguard snapshot > state.json                save the cluster's state, for CI
   kbguard check manifests/ --state state.json  judge a folder with no credentials
   kbguard audit --live                         judge the Clusters that already exist
@@ -26,7 +28,15 @@ const program = new Command('kbguard')
   .version(version())
   .addHelpText('after', EXAMPLES)
   .exitOverride();
-for (const command of [checkCommand, auditCommand, snapshotCommand, explainCommand, serveCommand, certsCommand]) {
+for (const command of [
+  checkCommand,
+  planCommand,
+  auditCommand,
+  snapshotCommand,
+  explainCommand,
+  serveCommand,
+  certsCommand,
+]) {
   program.addCommand(command().exitOverride());
 }
 for (const command of program.commands) command.showHelpAfterError(`See: kbguard ${command.name()} --help`);

@@ -23,11 +23,11 @@ export const OUTCOMES = [
 
 const config = overDefaults();
 
-/** A plan names no images. */
-function withImages(object) {
+/** A plan names no images, and the test server does not default a pod's ServiceAccount. */
+function completed(object) {
   if (object.kind !== 'Pod') return object;
   const containers = object.spec.containers.map((container) => ({ ...container, image: 'engine' }));
-  return { ...object, spec: { ...object.spec, containers } };
+  return { ...object, spec: { serviceAccountName: 'default', ...object.spec, containers } };
 }
 
 /** The post-provision Job that KubeBlocks 0.9 runs for a pod's component. */
@@ -64,7 +64,7 @@ export async function comparerFor(controlPlane) {
     state.kubernetesVersion = gitVersion;
     const review = { object: cluster, namespace: 'default' };
     const findings = judge(review, state, config).findings.filter(({ rule }) => RULES.includes(rule));
-    const objects = preview(review, state, config).objects().map(withImages);
+    const objects = preview(review, state, config).objects().map(completed);
     if (runsJobs) objects.push(jobOf(cluster, objects[0]));
     const refusals = (await Promise.all(objects.map((object) => refusalOf(controlPlane, object)))).flat();
     const outcome = outcomeOf(refusals.length > 0, findings);

@@ -1,4 +1,5 @@
-// Makes a Service's spec. Addresses and node ports stay in the test server's ranges, which kbguard cannot know.
+// Makes a Service's spec. Addresses and node ports stay in the test server's ranges, which kbguard cannot know
+// and a dry run does not check.
 import { times } from '../../support/random.js';
 import { labels } from './pod-parts.js';
 
@@ -8,7 +9,7 @@ const port = (v, i, count, hasNodePort) => ({
   protocol: v.text([undefined, 'TCP', 'UDP'], ['HTTP', 'SCTP']),
   targetPort: v.chance(0.5) ? v.choose([undefined, 6379], [0, -1, 70_000]) : v.text(['db'], ['6379', 'a--b', '']),
   appProtocol: v.text([undefined, 'example.com/resp']),
-  nodePort: v.choose(hasNodePort ? [undefined, 30_100 + i] : [undefined], [30_100, 0, 70_000]),
+  nodePort: v.choose(hasNodePort ? [undefined, 30_100 + i] : [undefined], [30_100, 0]),
 });
 
 export function serviceSpec(v) {

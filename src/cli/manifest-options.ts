@@ -1,0 +1,28 @@
+import { Option, type Command } from 'commander';
+import { appended, namespaceArgument, versionArgument, type StateOptions } from './judging-options.js';
+
+/** What `check` and `plan` have in common. */
+export interface ManifestOptions extends StateOptions {
+  kbcliVersion?: string;
+  allowEmpty?: boolean;
+  exclude?: string[];
+  baseRef?: string;
+  base?: string;
+}
+
+export function addManifestOptions(command: Command): Command {
+  return command
+    .argument('<path...>', 'files, folders, or - for standard input')
+    .option(
+      '-n, --namespace <name>',
+      'for objects that name none (default: "default", or with --live the context\'s)',
+      namespaceArgument,
+    )
+    .option('--kbcli-version <version>', 'the kbcli that made the manifests, or "auto" to ask it', (written) =>
+      written === 'auto' ? written : versionArgument(written),
+    )
+    .option('--allow-empty', 'pass when there is no Cluster or OpsRequest')
+    .option('--exclude <glob>', 'leave out files and folders, written as in .gitignore (repeatable)', appended)
+    .option('--base-ref <ref>', 'take each Cluster as a change from its version in this git commit')
+    .addOption(new Option('--base <path>', 'the same, from its version in this file or folder').conflicts('baseRef'));
+}

@@ -1,0 +1,45 @@
+import type { Manifest } from '../documents/objects.js';
+import { preview } from '../judge/preview.js';
+import { planAsJson } from '../reports/plan/json.js';
+import { planAsMarkdown } from '../reports/plan/markdown.js';
+import { planAsText } from '../reports/plan/text.js';
+import type { PlanResult } from '../reports/plan/wording.js';
+import { errorLine, placeOf } from '../reports/report.js';
+import { InputError, messageOf } from '../util/errors.js';
+import { Batch } from './batch.js';
+import { gather } from './gather.js';
+import { snapshotComplaint } from './judging.js';
+import { complain, print, wantsColour } from './output.js';
+import type { PlanOptions } from './plan.js';
+
+const NOTHING_TO_PLAN = 'found no KubeBlocks Cluster or OpsRequest to plan. If that is expected, pass --allow-empty.';
+
+function planned(manifest: Manifest, batch: Batch): PlanResult | InputError {
+  const { file } = manifest;
+  try {
+    const result = preview(batch.reviewOf(manifest), batch.state, batch.config);
+    if (!('reason' in result)) return { file, ...result };
+    return new InputError(`this cannot be planned: ${result.reason}`, file, manifest.lineOf(result.path));
+  } catch (error) {
+    // A state with a broken CRD can cause this. It must not hide the other plans.
+    return new InputError(`this cannot be planned: ${messageOf(error)}`, file, manifest.lineOf());
+  }
+}
+
+export async function runPlan(paths: string[], options: PlanOptions): Promise<void> {
+  const { input, state, config, circumstances } = await gather(paths, options);
+  const batch = await Batch.of(input.documents, state, config, circumstances);
+  const outcomes = batch.judged.map((manifest) => planned(manifest, batch));
+  const results = outcomes.filter((outcome): outcome is PlanResult => !(outcome instanceof InputError));
+  const errors = [...input.errors, ...batch.errors, ...outcomes.filter((outcome) => outcome instanceof InputError)];
+  if (results.length + errors.length === 0 && !options.allowEmpty) errors.push(new InputError(NOTHING_TO_PLAN));
+  const stale = snapshotComplaint(options, state);
+  if (stale) errors.push(new InputError(stale));
+
+  if (options.output === 'json') print(planAsJson(results, errors));
+  else if (results.length > 0)
+    print(options.output === 'text' ? planAsText(results, wantsColour()) : planAsMarkdown(results));
+  for (const { file, line, reason } of batch.unjudged) complain(`${placeOf(file, line)}: not planned: ${reason}`);
+  errors.map(errorLine).forEach(complain);
+  process.exitCode = errors.length > 0 ? 2 : 0;
+}
