@@ -18,6 +18,7 @@ import { audit } from './sections/audit.js';
 import { check, checkNoRuleIsSkipped } from './sections/check.js';
 import { memory, ready, soak } from './sections/footprint.js';
 import { churn, hard, throughput } from './sections/reviews.js';
+import { pools } from './sections/pools.js';
 import { scaling } from './sections/scaling.js';
 import { tenants } from './sections/tenants.js';
 import { startEmptyWebhook, withKbguard } from './servers.js';
@@ -51,6 +52,7 @@ const TITLES = {
   audit: 'The background audit, in a stand-in',
   check: '`kbguard check`, against 50 nodes and the definitions',
   scaling: 'Ten times as much',
+  pools: 'Ten NodePools',
 };
 const SECTIONS = Object.keys({ ...ON_A_SERVER, ...ON_A_CLUSTER, ...STANDALONE });
 

@@ -168,3 +168,15 @@ t.test('a real API server refuses a pod for just those policies', await needing(
     t.equal(status, deny ? 422 : 201, JSON.stringify(policy));
   }
 });
+
+const comparing = clusterOf({ schedulingPolicy: tolerating({ key: 'sla', operator: 'Lt', value: '900' }) });
+
+table(t, RULE, [
+  {
+    title: 'Lt before 1.35',
+    manifest: comparing,
+    kubernetesVersion: 'v1.34.3-gke.100',
+    deny: /operator: .* before Kubernetes 1.35/,
+  },
+  { title: 'Lt from 1.35', manifest: comparing, kubernetesVersion: 'v1.35.0' },
+]);

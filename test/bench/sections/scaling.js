@@ -13,7 +13,7 @@ const tenfoldRow = (measure, what, count, value, baseline) =>
   ratioRow(`${measure}, ${figure(10 * count)} ${what}`, 'ms', value, [`${figure(count)} ${what}`, baseline], TENFOLD);
 
 // The mean, since a cost that only some manifests pay would not move the median.
-async function meanReview({ scale }, kbguard, manifests) {
+export async function meanReview({ scale }, kbguard, manifests) {
   const samples = await latencies(kbguard, manifests, scale.seconds / 3);
   return samples.reduce((sum, ms) => sum + ms) / samples.length;
 }

@@ -281,3 +281,15 @@ table(t, 'quota', [
     deny: /needs 2 services.*Fix: have the quota raised/,
   },
 ]);
+
+const withGpu = clusterOf({ resources: { limits: { memory: '2Gi', 'nvidia.com/gpu': '1' } } });
+
+table(t, 'quota', [
+  {
+    title: 'the request of an extended resource',
+    manifest: withGpu,
+    objects: on(quota({ 'requests.nvidia.com/gpu': '0' })),
+    deny: /gpu/,
+  },
+  { title: 'its limit is never charged', manifest: withGpu, objects: on(quota({ 'limits.nvidia.com/gpu': '0' })) },
+]);

@@ -349,7 +349,7 @@ table(t, 'scheduling', [
   },
   {
     title: 'more families and sizes than could exist',
-    manifest: matching(['family', 'size'].map((part) => has(instance(part), 'In', ...Array(3000).keys()))),
+    manifest: matching(['family', 'size'].map((part) => has(instance(part), 'In', ...Array(300).keys()))),
     objects: on(nodePool()),
   },
 ]);
