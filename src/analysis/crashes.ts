@@ -1,7 +1,7 @@
 // Manifests that make the operator's process panic or hang. It recovers from neither, and meets the same Cluster again
 // when it restarts. These work from the manifest where they can, so that a Cluster too large to plan hides none.
 import validVersion from 'semver/functions/valid.js';
-import type { Cluster } from '../kubeblocks/api/cluster.js';
+import type { Cluster, ComponentSpec, ServiceRef } from '../kubeblocks/api/cluster.js';
 import { rangesIn, type Range } from '../kubeblocks/api/ordinals.js';
 import type { Behaviour } from '../kubeblocks/releases/behaviours.js';
 import { likely } from '../kubeblocks/releases/release.js';
@@ -12,16 +12,19 @@ import { listedComponents } from '../plan/definitions/components.js';
 import type { Plan } from '../plan/plan.js';
 import type { ResolvedComponent } from '../plan/planning.js';
 import { perPlan, type Facts } from './facts.js';
-import { numberingsOf } from './numberings.js';
+import { serviceRefReads } from './service-ref-reads.js';
 
 /** `cause` is the row of the behaviours table that says which releases crash. */
 export type Crash = { component?: string; path: FieldPath } & (
   | { cause: 'crashesOnIssuerWithoutSecret' | 'crashesOnLastShardingEmpty' }
   | { cause: 'crashesOnSharedTlsWithoutSupport' | 'crashesOnLegacyServiceWithoutPorts'; definition: string }
+  | { cause: 'crashesOnUnsetServiceRef'; unset: string[] }
   | { cause: 'crashesOnShortcutWithBrokenReferences'; field: string }
   | { cause: 'crashesOnUnorderedVersion'; definition: string; version: string; usable?: string }
   | { cause: 'expandsOrdinalRanges'; template?: string; range: Range; endless: boolean }
 ) & { cause: Behaviour };
+
+type Listing = Pick<ComponentSpec, 'name' | 'ordinals' | 'instances'>;
 
 /** The operator counts up to a range's end in 32 bits, and no such number is beyond this one. */
 const LARGEST_ORDINAL = 2 ** 31 - 1;
@@ -40,24 +43,40 @@ function* inTls({ name: component, spec, path, definition, sharding }: ResolvedC
   }
 }
 
-function* inOrdinals(comp: ResolvedComponent, { release }: Plan): Iterable<Crash> {
-  const lists = new Map(
-    numberingsOf(comp, release).flatMap(({ numbered }) => numbered.map((each) => [each.ordinals, each])),
-  );
-  for (const { template, ordinals, path } of lists.values()) {
-    for (const [i, range] of rangesIn({ ranges: ordinals.ranges }).entries()) {
-      const endless = range.end === LARGEST_ORDINAL;
-      if (!endless && range.end - range.start < MANY_ORDINALS) continue;
-      yield {
-        cause: 'expandsOrdinalRanges',
-        component: comp.name,
-        template,
-        range,
-        endless,
-        path: at(path, 'ranges', i, 'end'),
-      };
-    }
+function* longRange(component: string, { name, ordinals }: Listing, path: FieldPath): Iterable<Crash> {
+  const ranges = rangesIn({ ranges: ordinals?.ranges });
+  const weightOf = ({ start, end }: Range) => (end === LARGEST_ORDINAL ? Infinity : end - start);
+  const [range] = ranges.toSorted((a, b) => weightOf(b) - weightOf(a));
+  if (!range || weightOf(range) < MANY_ORDINALS) return;
+  const place = { component, template: name, path: at(path, 'ordinals', 'ranges', ranges.indexOf(range), 'end') };
+  yield { cause: 'expandsOrdinalRanges', range, endless: range.end === LARGEST_ORDINAL, ...place };
+}
+
+function* inOrdinals({ name, spec, path, sharding }: ResolvedComponent, { release }: Plan): Iterable<Crash> {
+  if (sharding?.spec.shards === 0) return;
+  const owners: [Listing, FieldPath][] = [[spec, path]];
+  sharding?.spec.shardTemplates?.forEach((each, i) => {
+    if (each.shards > 0) owners.push([each, at(sharding.path, 'shardTemplates', i)]);
+  });
+  for (const [owner, ownerPath] of owners) {
+    if (likely(release, 'hasFlatOrdinals')) yield* longRange(name, owner, ownerPath);
+    for (const [i, each] of (owner.instances ?? []).entries())
+      yield* longRange(name, each, at(ownerPath, 'instances', i));
   }
+}
+
+/** Once one reference is given, the operator takes every other that a variable reads for given too. */
+function* inServiceRefs({ name: component, spec, path, definition }: ResolvedComponent): Iterable<Crash> {
+  const declarations = definition?.spec.serviceRefDeclarations;
+  if (!spec.serviceRefs || !declarations) return;
+  const refs = new Map(spec.serviceRefs.map((each) => [each.name, each]));
+  const given = new Map(declarations.filter(({ name }) => refs.has(name)).map(({ name }) => [name, refs.get(name)]));
+  // A missing required reference stops the operator before it comes to the variables.
+  if (given.size === 0 || declarations.some(({ name, optional }) => !optional && !given.has(name))) return;
+  const hasTarget = (ref?: ServiceRef) => ref?.cluster || ref?.clusterServiceSelector || ref?.serviceDescriptor;
+  const names = new Set(serviceRefReads(definition).map(({ name = '' }) => name));
+  const unset = [...names].filter((name) => !hasTarget(given.get(name)));
+  if (unset.length > 0) yield { cause: 'crashesOnUnsetServiceRef', component, unset, path: at(path, 'serviceRefs') };
 }
 
 function* inDefinition(comp: ResolvedComponent, { plan, state }: Facts): Iterable<Crash> {
@@ -123,7 +142,7 @@ export const crashesOf = perPlan((facts): Crash[] => {
   const listed = listedComponents(plan.cluster);
   const components = plan.exceededLimit ? listed : plan.components;
   return [
-    ...components.flatMap((each) => [...inTls(each), ...inOrdinals(each, plan), ...inDefinition(each, facts)]),
+    ...components.flatMap((each) => [...inTls(each), ...inOrdinals(each, plan), ...inServiceRefs(each), ...inDefinition(each, facts)]),
     ...inLayout(plan, listed),
   ].filter(({ cause }) => likely(plan.release, cause));
 });

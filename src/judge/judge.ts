@@ -1,4 +1,5 @@
 // The one judge behind the webhook and the CLI: review in, verdict out.
+import { additionsOf } from '../analysis/quota/tally.js';
 import type { Config } from '../config/config.js';
 import { variablesRead } from '../config/engines.js';
 import { isRecord } from '../kubernetes/objects/shape.js';
@@ -23,7 +24,7 @@ import { clusterSubject, type Subject } from './subject.js';
 import type { Review, Verdict } from './verdict.js';
 import type { Waivable } from './waivers.js';
 
-type Result = Pick<Verdict, 'findings' | 'skipped' | 'passedOver'>;
+type Result = Pick<Verdict, 'findings' | 'skipped' | 'passedOver' | 'additions'>;
 
 /** The search for a placement may use up a review's steps and time, so every other rule has its say before it. */
 const tiersOf = derivedFrom((inForce: Map<AnyRule, InForce>) => {
@@ -114,7 +115,8 @@ function judgeSubject(subject: Subject, review: Review, state: ClusterState, con
   const skipped = results.flatMap((each) => each.skipped);
   // An edit that leaves the plan as it is hears nothing of old faults.
   const aged = results.flatMap((each) => each.aged).filter(({ age }) => !passedOver || age !== 'old');
-  if (aged.length === 0) return { findings: [], skipped, passedOver };
+  const additions = review.tally && plan && !passedOver ? additionsOf({ ...facts, plan }) : undefined;
+  if (aged.length === 0) return { findings: [], skipped, passedOver, additions };
   const order = [...actions.keys()];
   aged.sort((a, b) => order.indexOf(a.rule) - order.indexOf(b.rule));
 
@@ -139,7 +141,7 @@ function judgeSubject(subject: Subject, review: Review, state: ClusterState, con
       config,
     );
   });
-  return { findings, skipped };
+  return { findings, skipped, additions };
 }
 
 const STRONGEST_FIRST = { deny: 0, warn: 1, audit: 2 };
@@ -150,7 +152,7 @@ export function judge(review: Review, state: ClusterState, config: Config): Verd
   const textOf = (value: unknown) => (typeof value === 'string' ? value : '');
   const kind = object.kind === 'OpsRequest' ? 'OpsRequest' : 'Cluster';
   const budget = reviewBudget(state, config);
-  const { findings, skipped, passedOver }: Result =
+  const { findings, skipped, passedOver, additions }: Result =
     review.user !== undefined && isOperatorUser(review.user, state, config)
       ? { findings: [], skipped: [], passedOver: 'the operator made this write' }
       : judgeSubject(
@@ -168,6 +170,7 @@ export function judge(review: Review, state: ClusterState, config: Config): Verd
     findings: findings.sort((a, b) => STRONGEST_FIRST[a.action] - STRONGEST_FIRST[b.action]),
     skipped,
     ...(passedOver && { passedOver }),
+    ...(additions && { additions }),
     steps: budget.used,
   };
 }

@@ -1,3 +1,4 @@
+import type { Addition, Tally } from '../analysis/quota/tally.js';
 import type { Edit } from '../kubernetes/objects/edit.js';
 import type { FieldPath } from '../kubernetes/objects/field-path.js';
 import type { ShapeProblem } from '../kubernetes/objects/shape.js';
@@ -19,6 +20,8 @@ export interface Review {
   kubeblocksVersion?: string;
   /** What the CRD's schema says of the object. An API server has checked this before any webhook is called. */
   schemaProblems?: ShapeProblem[];
+  /** The Clusters of its namespace that were checked before it in the same run. */
+  tally?: Tally;
   /** Asked before each rule. Once it says yes, the remaining rules are skipped. */
   outOfTime?: () => boolean;
 }
@@ -62,6 +65,8 @@ export interface Verdict {
   skipped: Skipped[];
   /** Why no rule ran, such as "the operator made this write". */
   passedOver?: string;
+  /** What it adds to its namespace's quotas, if the review had a tally. */
+  additions?: Addition[];
   /** The work that it took, out of the review's budget. */
   steps: number;
 }

@@ -1,5 +1,6 @@
 // The contract between a rule and the judge. A rule does no I/O. Its text for users is its section in docs/rules/.
 import type { Evidence, Facts, Operation } from '../analysis/facts.js';
+import type { Tally } from '../analysis/quota/tally.js';
 import type { Action, Policy } from '../config/config.js';
 import type { Cluster } from '../kubeblocks/api/cluster.js';
 import type { OpsRequest } from '../kubeblocks/api/ops-request.js';
@@ -66,6 +67,8 @@ export interface ObjectFacts extends Omit<Facts, 'plan'> {
   request?: RequestFacts;
   /** The whole Cluster behind `plan` or `previous`, unless that came from the state, which trims it. */
   sent: ReadonlyMap<Plan | undefined, unknown>;
+  /** The Clusters that were checked before it in the same run. Admission sees one at a time, and has none. */
+  tally?: Tally;
   /** What the CRD's schema, or kbguard's own reading, says is malformed. */
   schemaProblems: ShapeProblem[];
 }

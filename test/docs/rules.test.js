@@ -26,6 +26,7 @@ async function resultsOf(yaml, examples, knowledge) {
   const documents = documentsOf(yaml);
   if (!documents.some(({ value }) => isJudged(value))) throw new Error('the example has no Cluster or OpsRequest');
   const state = stateOf([...platform(), ...documentsOf(examples.state).map(({ value }) => value)], knowledge);
+  state.kubernetesVersion = 'v1.34.3';
   // Only a stored Cluster has a status.
   const [{ value }, another] = documents;
   if (value.status && !another) return [judgeStored(value, state, overDefaults())];

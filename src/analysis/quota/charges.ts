@@ -67,21 +67,22 @@ function charge(quota: ResourceQuota, key: string, facts: Facts): Charge {
 }
 
 /** A quota often bounds requests and limits alike, and a Cluster sets them alike. That is one cause. */
-function withTwinsJoined(charges: Charge[]): Charge[] {
+export function withTwinsJoined(charges: Charge[]): Charge[] {
   const byFigures = new Map<string, Charge>();
   for (const each of charges) {
     const figures = [each.subject, each.hard, each.used, each.total, each.added].join();
     const first = byFigures.get(figures);
-    if (first) first.twin = each.key;
-    else byFigures.set(figures, each);
+    byFigures.set(figures, first ? { ...first, twin: each.key } : each);
   }
   return [...byFigures.values()];
 }
 
-/** Those that do not fit the quota, or what is left of it. */
-export const chargesOf = perPlan((facts) =>
-  quotasOf(facts).flatMap((quota) => {
-    const charges = Object.keys(quota.spec.hard ?? {}).map((key) => charge(quota, key, facts));
-    return withTwinsJoined(charges.filter(({ hard, used, total, added }) => total > hard || added > hard - used));
-  }),
+/** The Cluster's charge against each limit of each quota. */
+export const allCharges = perPlan((facts) =>
+  quotasOf(facts).flatMap((quota) => Object.keys(quota.spec.hard ?? {}).map((key) => charge(quota, key, facts))),
 );
+
+export const fitsAlone = ({ hard, used, total, added }: Charge) => total <= hard && added <= hard - used;
+
+/** Those that do not fit the quota, or what is left of it. */
+export const chargesOf = perPlan((facts) => withTwinsJoined(allCharges(facts).filter((each) => !fitsAlone(each))));

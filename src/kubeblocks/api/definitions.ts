@@ -90,6 +90,7 @@ const variable = record({
     resourceVarRef: record(referent),
     serviceVarRef: record(referent),
     serviceRefVarRef: record({
+ compDef: text,
       name: text,
       optional: flag,
       endpoint: text,

@@ -86,6 +86,7 @@ export const BEHAVIOURS = {
   readsShardAntiAffinityAnnotation: { from: '1.0' },
   fillsEmptyShardSelectors: { from: '1.0.2' },
   allocatesHostPorts: { from: '0.9' },
+  takesListedHostPorts: { from: '1.1' },
 
   // Environment.
   readsExtraEnv: { until: '1.0' },
@@ -154,6 +155,7 @@ export const BEHAVIOURS = {
   crashesOnLegacyServiceWithoutPorts: everywhereIn({ from: '0.8.4', until: '1.0' }),
   crashesOnLastShardingEmpty: everywhereIn({ from: '0.9', until: '1.0' }),
   crashesOnShortcutWithBrokenReferences: everywhereIn({ from: '0.9', until: '1.0' }),
+  crashesOnUnsetServiceRef: everywhereIn({ from: '0.9', until: '1.0.2' }),
   crashesOnUnorderedVersion: everywhereIn({ from: '0.9' }),
   crashesOnIssuerWithoutSecret: everywhereIn({ from: '1.0' }),
   crashesOnSharedTlsWithoutSupport: everywhereIn({ from: '1.0' }),

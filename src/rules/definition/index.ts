@@ -5,6 +5,7 @@ import { unlessHelmBringsIt, unlessHelmChangesIt } from './helm-release.js';
 import { image } from './image.js';
 import { installed } from './installed.js';
 import { logName } from './log-name.js';
+import { podSecurity } from './pod-security.js';
 import { reference } from './reference.js';
 import { replicasLimit } from './replicas-limit.js';
 import { serviceName } from './service-name.js';
@@ -27,5 +28,4 @@ export const definitionRules: AnyRule[] = [
   unlessHelmChangesIt(configName),
   unlessHelmChangesIt(systemAccount),
   unlessHelmChangesIt(serviceName),
-  unlessHelmChangesIt(logName),
-];
+  unlessHelmChangesIt(logName), podSecurity];

@@ -37,6 +37,7 @@ function* claimsNamedLikeVolumes({ name: component, spec, definition, groups }: 
       volumes: [
         ...(definition?.spec.runtime.volumes ?? []).map(({ name }) => name),
         ...(definition?.spec.configs ?? []).map(({ volumeName }) => volumeName),
+        ...(definition?.spec.scripts ?? []).map(({ volumeName }) => volumeName),
       ],
       where: `a volume that the definition ${definition?.metadata.name} supplies`,
       fix: 'remove this claim template.',

@@ -3,10 +3,12 @@ import { claimFields } from './claim-fields.js';
 import { counts } from './counts.js';
 import { duplicateNames } from './duplicate-names.js';
 import { extraEnvFormat } from './extra-env.js';
+import { jobNames } from './job-names.js';
 import { labels } from './labels.js';
 import { leadingDigit } from './leading-digit.js';
 import { limits } from './limits.js';
 import { mixedReferences } from './mixed-references.js';
+import { nameCollision } from './name-collision.js';
 import { names } from './names.js';
 import { noComponents } from './no-components.js';
 import { nullField } from './null.js';
@@ -14,10 +16,13 @@ import { operatorCrash } from './operator-crash.js';
 import { opsTarget } from './ops-target.js';
 import { ordinals } from './ordinals.js';
 import { percentages } from './percentages.js';
+import { podFields } from './pod-fields.js';
 import { reservedLabels } from './reserved-labels.js';
 import { resources } from './resources.js';
 import { schedulingFields } from './scheduling-fields.js';
 import { schema } from './schema.js';
+import { serviceFields } from './service-fields.js';
+import { tlsNamespace } from './tls-namespace.js';
 import { tls } from './tls.js';
 import { topology } from './topology.js';
 import { unknownField } from './unknown-field.js';
@@ -30,6 +35,8 @@ export const manifestRules: AnyRule[] = [
   operatorCrash,
   names,
   leadingDigit,
+  jobNames,
+  nameCollision,
   labels,
   reservedLabels,
   duplicateNames,
@@ -40,9 +47,12 @@ export const manifestRules: AnyRule[] = [
   topology,
   mixedReferences,
   tls,
+  tlsNamespace,
   claimFields,
   resources,
   schedulingFields,
+  podFields,
+  serviceFields,
   extraEnvFormat,
   opsTarget,
 ];

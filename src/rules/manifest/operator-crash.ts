@@ -1,7 +1,7 @@
 import { crashesOf, type Crash } from '../../analysis/crashes.js';
 import { isOrphan } from '../../analysis/ownership.js';
 import { APPS_V1ALPHA1 } from '../../kubeblocks/api/labels.js';
-import { quoted } from '../../util/phrases.js';
+import { listed, quoted } from '../../util/phrases.js';
 import { distinct } from '../keys.js';
 import type { Finding, Rule } from '../rule.js';
 
@@ -37,6 +37,12 @@ function wordingOf(crash: Crash): Wording {
       return {
         fault: `spec.${crash.field} is set, and clusterDefinitionRef, topology and the components' references do not fit together.`,
         fix: `remove spec.${crash.field}, and mend the references.`,
+      };
+    case 'crashesOnUnsetServiceRef':
+      return {
+        fault: `${component} has service references, but none with a target for ${listed(crash.unset.map(quoted))}, which its definition's variables read.`,
+        fix: 'give every such reference a clusterServiceSelector or a serviceDescriptor, or have KubeBlocks upgraded to 1.0.2.',
+        severity: crash.unset.length,
       };
     case 'crashesOnUnorderedVersion': {
       const { path, definition, version, usable } = crash;

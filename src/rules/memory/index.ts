@@ -1,4 +1,5 @@
-import type { Rule } from '../rule.js';
+import type { AnyRule } from '../rule.js';
+import { buffer } from './buffer.js';
 import { floor } from './floor.js';
 import { heapHeadroom } from './heap-headroom.js';
 import { heap } from './heap.js';
@@ -7,4 +8,4 @@ import { recommended } from './recommended.js';
 import { requestUnit } from './request-unit.js';
 import { unit } from './unit.js';
 
-export const memoryRules: Rule[] = [unit, floor, heap, recommended, heapHeadroom, noLimit, requestUnit];
+export const memoryRules: AnyRule[] = [unit, floor, heap, recommended, heapHeadroom, noLimit, requestUnit, buffer];

@@ -1,11 +1,19 @@
 import type { AnyRule } from '../rule.js';
+import { backupRequest } from './backup-request.js';
+import { backupSchedule } from './backup-schedule.js';
 import { dataLoss } from './data-loss.js';
 import { expose } from './expose.js';
 import { horizontalScaling } from './horizontal-scaling.js';
 import { instance } from './instance.js';
+import { parameterImmutable } from './parameter-immutable.js';
+import { parameter } from './parameter.js';
 import { phase } from './phase.js';
 import { rebuild } from './rebuild.js';
 import { requestFields } from './request-fields.js';
+import { restoreAnnotation } from './restore-annotation.js';
+import { restoreSource } from './restore-source.js';
+import { restoreTarget } from './restore-target.js';
+import { restoreTime } from './restore-time.js';
 import { scaleToZero } from './scale-to-zero.js';
 import { switchover } from './switchover.js';
 import { templateRemoval } from './template-removal.js';
@@ -21,4 +29,12 @@ export const operationRules: AnyRule[] = [
   instance,
   switchover,
   rebuild,
+  restoreAnnotation,
+  restoreSource,
+  restoreTime,
+  restoreTarget,
+  backupSchedule,
+  backupRequest,
+  parameter,
+  parameterImmutable,
 ];

@@ -1,4 +1,7 @@
-import type { Rule } from '../rule.js';
+import type { AnyRule } from '../rule.js';
+import { backupRepo } from './backup-repo.js';
+import { backup } from './backup.js';
+import { hostPort } from './host-port.js';
 import { nodePort } from './node-port.js';
 import { runtimeClass } from './runtime-class.js';
 import { scheduler } from './scheduler.js';
@@ -7,12 +10,11 @@ import { serviceRef } from './service-ref.js';
 import { serviceSelector } from './service-selector.js';
 import { serviceTarget } from './service-target.js';
 
-export const referenceRules: Rule[] = [
+export const referenceRules: AnyRule[] = [
   serviceRef,
   serviceTarget,
   serviceSelector,
   serviceAccount,
   runtimeClass,
   scheduler,
-  nodePort,
-];
+  nodePort, hostPort, backup, backupRepo];

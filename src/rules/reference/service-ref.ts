@@ -1,33 +1,15 @@
-import type { ComponentDefinition } from '../../kubeblocks/api/definitions.js';
+import { SELECTOR_PARTS, serviceRefReads, type SelectorPart } from '../../analysis/service-ref-reads.js';
 import { at } from '../../kubernetes/objects/field-path.js';
 import type { ComponentPlan } from '../../plan/plan.js';
-import { derivedFrom } from '../../util/memo.js';
 import { nearest } from '../../util/nearest.js';
 import { listed, quoted } from '../../util/phrases.js';
 import type { Finding, Rule } from '../rule.js';
 
-/** The part of a clusterServiceSelector that supplies each of the values that a variable may ask for. */
-const SUPPLIERS = {
-  service: { values: ['endpoint', 'host', 'port'], what: 'address', how: 'the component and the name of a Service' },
-  podFQDNs: { values: ['podFQDNs'], what: "pods' names", how: 'a component' },
-  credential: {
-    values: ['username', 'password'],
-    what: 'user and password',
-    how: 'the component and the name of an account',
-  },
-} as const;
-const PARTS = Object.keys(SUPPLIERS) as (keyof typeof SUPPLIERS)[];
-
-/** What a definition's variables read from its service references. */
-const readsOf = derivedFrom(({ spec }: ComponentDefinition) =>
-  (spec.vars ?? []).flatMap(({ valueFrom }) => {
-    const source = valueFrom?.serviceRefVarRef;
-    const part = PARTS.find((each) => SUPPLIERS[each].values.some((value) => source?.[value]));
-    if (!source || !part) return [];
-    const isRequired = SUPPLIERS[part].values.map((value) => source[value]).find(Boolean) === 'Required';
-    return { name: source.name, optional: source.optional, part, isRequired };
-  }),
-);
+const WORDS: Record<SelectorPart, { what: string; how: string }> = {
+  service: { what: 'address', how: 'the component and the name of a Service' },
+  podFQDNs: { what: "pods' names", how: 'a component' },
+  credential: { what: 'user and password', how: 'the component and the name of an account' },
+};
 
 function* missingReferences({ name: component, spec, path, definition }: ComponentPlan): Iterable<Finding> {
   const declarations = definition?.spec.serviceRefDeclarations ?? [];
@@ -35,7 +17,7 @@ function* missingReferences({ name: component, spec, path, definition }: Compone
   const undeclared = given.filter((name) => !declarations.some((declaration) => declaration.name === name));
   // A variable may insist on a reference that is declared optional.
   const isRead = (name: string) =>
-    definition && readsOf(definition).some((each) => each.name === name && !each.optional);
+    definition && serviceRefReads(definition).some((each) => each.name === name && !each.optional);
   const missing = declarations
     .filter(({ name, optional }) => (!optional || isRead(name)) && !given.includes(name))
     .map(({ name }) => name);
@@ -57,13 +39,13 @@ function* missingReferences({ name: component, spec, path, definition }: Compone
 }
 
 function* missingParts({ name: component, spec, path, definition }: ComponentPlan): Iterable<Finding> {
-  const required = definition ? readsOf(definition).filter(({ isRequired }) => isRequired) : [];
+  const required = definition ? serviceRefReads(definition).filter(({ isRequired }) => isRequired) : [];
   for (const [index, { name, cluster, clusterServiceSelector: selector }] of (spec.serviceRefs ?? []).entries()) {
     // The older `cluster` field is read in place of the selector.
     if (!selector || cluster) continue;
-    for (const part of PARTS) {
+    for (const part of SELECTOR_PARTS) {
       if (selector[part] || !required.some((each) => each.name === name && each.part === part)) continue;
-      const { what, how } = SUPPLIERS[part];
+      const { what, how } = WORDS[part];
       yield {
         component,
         subject: `${part}/${name}`,

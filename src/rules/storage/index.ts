@@ -8,8 +8,11 @@ import { fixedFields } from './fixed-fields.js';
 import { immediateBinding } from './immediate-binding.js';
 import { leftoverClaims } from './leftover-claims.js';
 import { nfs } from './nfs.js';
+import { removedProvisioner } from './removed-provisioner.js';
+import { sharedDisk } from './shared-disk.js';
 import { shrink } from './shrink.js';
 import { sizeRange } from './size-range.js';
+import { sizeUnit } from './size-unit.js';
 import { stuckClaims } from './stuck-claims.js';
 import { unmountedClaim } from './unmounted-claim.js';
 
@@ -20,8 +23,11 @@ export const storageRules: Rule[] = [
   classChange,
   fixedFields,
   driverAbsent,
+  removedProvisioner,
+  sharedDisk,
   stuckClaims,
   immediateBinding,
+  sizeUnit,
   sizeRange,
   emptyDir,
   unmountedClaim,

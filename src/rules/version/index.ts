@@ -6,6 +6,7 @@ import { downgrade } from './downgrade.js';
 import { droppedFields } from './dropped-fields.js';
 import { droppedReference } from './dropped-reference.js';
 import { ignoredExtraEnv } from './extra-env.js';
+import { inPlaceResize } from './in-place-resize.js';
 import { kbcliPatch } from './kbcli-patch.js';
 import { kbcli } from './kbcli.js';
 import { knownBug } from './known-bug.js';
@@ -24,5 +25,4 @@ export const versionRules: AnyRule[] = [
   chart,
   ignoredExtraEnv,
   downgrade,
-  knownBug,
-];
+  knownBug, inPlaceResize];

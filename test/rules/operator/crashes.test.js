@@ -39,7 +39,20 @@ const legacy = (fields, spec) =>
   );
 const exposed = legacy({ services: [{ name: 'vpc', serviceType: 'LoadBalancer' }] });
 
+const twoRefs = componentDefinition(undefined, {
+  serviceRefDeclarations: ['meta', 'log'].map((name) => ({ name, optional: true })),
+  vars: ['meta', 'log'].map((name) => ({ name, valueFrom: { serviceRefVarRef: { name, optional: true, host: 'Optional' } } })),
+});
+const referring = (...serviceRefs) => clusterOf({ serviceRefs });
+const [meta, log] = ['meta', 'log'].map((name) => ({ name, serviceDescriptor: name }));
+
 table(t, 'manifest/operator-crash', [
+  { title: 'one of two optional references', manifest: referring(meta), ...on('1.0.1', twoRefs), deny: /target for "log",/ },
+  { title: 'one without a target', manifest: referring(meta, { name: 'log' }), ...on('1.0.1', twoRefs), deny: /"log"/ },
+  { title: 'both', manifest: referring(meta, log), ...on('1.0.1', twoRefs) },
+  { title: 'neither, but an undeclared one', manifest: referring({ name: 'other' }), ...on('1.0.1', twoRefs) },
+  { title: '1.0.2 copes with one', manifest: referring(meta), ...on('1.0.2', twoRefs) },
+
   ...['1.0.0', '1.1.0-beta.9', '1.2.0-alpha.3', '3.0.0'].map((version) => ({
     title: `an issuer without its Secret on ${version}`,
     manifest: clusterOf(noSecret),

@@ -1,0 +1,70 @@
+// The BackupPolicy that the operator makes for each component, from its addon's template.
+import type { BackupMethod } from '../../kubeblocks/api/backups.js';
+import { matchesName } from '../../kubeblocks/api/patterns.js';
+import { likely } from '../../kubeblocks/releases/release.js';
+import type { ComponentPlan, Plan } from '../../plan/plan.js';
+import type { ClusterState } from '../../state/cluster-state.js';
+import { memo } from '../../util/memo.js';
+import { mayRead, type Lookup } from '../optional-kinds.js';
+
+export interface BackupPolicy {
+  name: string;
+  component: string;
+  /** Of every template that matches, since which of several wins is not defined. */
+  methods: BackupMethod[];
+}
+
+const matchesAny = (patterns: string[] = [], name = '') =>
+  name !== '' && patterns.some((pattern) => matchesName(pattern, name));
+
+function legacyMethods(state: ClusterState, plan: Plan, { spec, definition }: ComponentPlan): BackupMethod[] {
+  const inClusterDefinition = plan.mode === 'legacy' && !spec.componentDef;
+  return state.list('LegacyBackupPolicyTemplate').flatMap(({ spec: { clusterDefinitionRef, backupPolicies = [] } }) => {
+    const isForEngine = (clusterDefinitionRef ?? plan.clusterDefName) === plan.clusterDefName;
+    const matching = backupPolicies.filter(({ componentDefRef, componentDefs }) =>
+      inClusterDefinition
+        ? isForEngine && componentDefRef === definition?.metadata.name
+        : matchesAny(componentDefs, definition?.metadata.name) ||
+          (isForEngine && Boolean(componentDefRef) && componentDefRef === spec.componentDefRef),
+    );
+    return matching.flatMap(({ backupMethods = [] }) => backupMethods);
+  });
+}
+
+function currentMethods(state: ClusterState, _: Plan, { definition }: ComponentPlan): BackupMethod[] {
+  return state
+    .list('BackupPolicyTemplate')
+    .filter(({ spec }) => matchesAny(spec.compDefs, definition?.metadata.name))
+    .flatMap(({ spec }) => spec.backupMethods ?? []);
+}
+
+/** Undefined, and noted as skipped, when the templates or a component's definition are not known. */
+export function backupPolicies(context: Lookup, plan: Plan): BackupPolicy[] | undefined {
+  const isLegacy = likely(plan.release, 'hasLegacyBackupTemplates');
+  if (!mayRead(context, isLegacy ? 'LegacyBackupPolicyTemplate' : 'BackupPolicyTemplate')) return undefined;
+  const components = plan.components.filter(({ implied }) => !implied);
+  if (components.length === 0 || components.some(({ definition }) => !definition)) {
+    context.skip("a component's definition is not known");
+    return undefined;
+  }
+  const known = new Map<string, BackupMethod[]>();
+  return components.flatMap((component) => {
+    const key = `${component.definition?.metadata.name}/${component.spec.componentDefRef}`;
+    const methods = memo(known, key, () => (isLegacy ? legacyMethods : currentMethods)(context.state, plan, component));
+    const name = `${plan.name}-${component.name}-backup-policy`;
+    return methods.length > 0 ? { name, component: component.name, methods } : [];
+  });
+}
+
+export const methodsOf = (policies: BackupPolicy[]) => [...new Set(policies.flatMap(({ methods }) => methods))];
+
+/** A Backup request's settings, and the field that holds them. */
+export function backupSettings<T>(spec: { backup?: T; backupSpec?: T }): { section: string; settings: Partial<T> } {
+  const section = spec.backupSpec && !spec.backup ? 'backupSpec' : 'backup';
+  return { section, settings: spec[section] ?? {} };
+}
+
+/** Whether `spec.backup` turns any schedule on. */
+export function takesBackups({ cluster: { spec } }: Plan): boolean {
+  return Boolean(spec.backup?.enabled || spec.backup?.pitrEnabled || spec.backup?.incrementalBackupEnabled);
+}

@@ -1,0 +1,26 @@
+import { keepsNewerFields } from '../../analysis/optional-kinds.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import { quoted } from '../../util/phrases.js';
+import { evident, setTo } from '../fix.js';
+import type { Rule } from '../rule.js';
+
+export const tlsNamespace: Rule = {
+  id: 'manifest/tls-namespace',
+  action: 'deny',
+  restsOn: 'issuerSecretNeedsNamespace',
+  *check(context) {
+    const { plan, operation } = context;
+    for (const { name: component, spec, path: componentPath } of plan.components) {
+      const { name, secretRef } = spec.issuer ?? {};
+      if (!spec.tls || name !== 'UserProvided' || !secretRef || secretRef.namespace) continue;
+      if (operation !== 'create' && !keepsNewerFields(context)) return;
+      const path = at(componentPath, 'issuer', 'secretRef', 'namespace');
+      yield {
+        component,
+        path,
+        message: `KubeBlocks 1.0.0 and 1.0.1 do not default the namespace of the issuer's Secret, so ${quoted(component)} would never get its certificate.`,
+        fix: [evident(setTo(path, plan.namespace, `set namespace to ${plan.namespace}`)), { advice: 'have KubeBlocks upgraded to 1.0.2' }],
+      };
+    }
+  },
+};

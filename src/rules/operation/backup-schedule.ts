@@ -1,0 +1,44 @@
+import { backupPolicies, takesBackups } from '../../analysis/backups/policies.js';
+import { keepsNewerFields } from '../../analysis/optional-kinds.js';
+import { cronProblem } from '../../kubernetes/objects/cron.js';
+import { quoted } from '../../util/phrases.js';
+import type { Finding, Rule } from '../rule.js';
+import { checkMethod, checkName, checkRetention, withoutTemplate } from './backup-checks.js';
+
+const pathOf = (field: string) => ['spec', 'backup', field];
+
+function* checkCron(schedule: string | undefined, field: string): Iterable<Finding> {
+  const problem = schedule && cronProblem(schedule);
+  if (!problem) return;
+  yield {
+    subject: `${field} ${schedule}`,
+    path: pathOf(field),
+    message: `Kubernetes refuses the schedule ${quoted(schedule)}: ${problem}. The Cluster would run without these backups.`,
+    fix: 'write the minute, hour, day of the month, month and day of the week, such as "0 3 * * *" for 03:00 UTC each day.',
+  };
+}
+
+export const backupSchedule: Rule = {
+  id: 'operation/backup-schedule',
+  action: 'deny',
+  kinds: ['Cluster'],
+  *check(context) {
+    const { plan, operation } = context;
+    const { backup } = plan.cluster.spec;
+    if (!backup || !takesBackups(plan) || (operation !== 'create' && !keepsNewerFields(context))) return;
+    if (backup.enabled) yield* checkCron(backup.cronExpression, 'cronExpression');
+    if (backup.incrementalBackupEnabled) yield* checkCron(backup.incrementalCronExpression, 'incrementalCronExpression');
+    yield* checkRetention(backup.retentionPeriod, pathOf('retentionPeriod'));
+
+    const policies = backupPolicies(context, plan);
+    if (!policies) return;
+    if (policies.length === 0) return yield withoutTemplate(['spec', 'backup']);
+    const { method, continuousMethod } = backup;
+    if (method) yield* checkMethod(method, policies, pathOf('method'));
+    if (backup.pitrEnabled && continuousMethod) yield* checkMethod(continuousMethod, policies, pathOf('continuousMethod'));
+    for (const { component, methods } of policies) {
+      if (methods.some(({ name }) => name === method))
+        yield* checkName(`${plan.name}-${component}-backup-schedule`, component, ['metadata', 'name']);
+    }
+  },
+};

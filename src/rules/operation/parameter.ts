@@ -1,0 +1,100 @@
+import { distance } from 'fastest-levenshtein';
+import { schemaOf, type Catalogue } from '../../analysis/parameters/catalogue.js';
+import { cataloguesFor } from '../../analysis/parameters/catalogues-for.js';
+import { parameterChanges, type Parameter, type ParameterChange } from '../../analysis/parameters/changes.js';
+import { expectedInstead, hasUnit } from '../../analysis/parameters/values.js';
+import type { ParameterSchema } from '../../kubeblocks/api/parameters.js';
+import { answer, likely, type Release } from '../../kubeblocks/releases/release.js';
+import { at } from '../../kubernetes/objects/field-path.js';
+import { choicesNear, nearest } from '../../util/nearest.js';
+import { listed, quoted } from '../../util/phrases.js';
+import { either } from '../fix.js';
+import type { Finding, ObjectRule } from '../rule.js';
+
+/** Each suggestion is a pass over all of the engine's parameters. */
+const MOST_SUGGESTIONS = 20;
+const TYPO = 2;
+
+function* unsupported({ component, target, path, parameters }: ParameterChange): Iterable<Finding> {
+  const templates = component.definition?.spec.configs?.map(({ name }) => name) ?? [];
+  const owner = quoted(component.name);
+  if (target && templates.length > 0 && !templates.includes(target.template)) {
+    return yield {
+      path: target.templatePath,
+      message: `${owner} has no configuration template ${quoted(target.template)}.`,
+      fix: `use ${choicesNear(target.template, templates)}.`,
+      restsOn: 'hasConfigConstraints',
+    };
+  }
+  if (parameters.length === 0) return;
+  yield {
+    path: at(path, 'parameters'),
+    message: `The addon describes no parameters for ${target ? `${quoted(target.file)} of ` : ''}${owner}, so the operator cannot set them.`,
+    fix: target
+      ? "check the file's name, or give the whole file in fileContent."
+      : "give the component a template of your own in the Cluster's configs, or install an addon that describes them.",
+    doubt: true,
+  };
+}
+
+function* unknownKey({ key, path }: Parameter, catalogues: Catalogue[], release: Release, suggests: boolean): Iterable<Finding> {
+  const meant = suggests ? nearest(key, catalogues.flatMap(({ schemas }) => [...schemas.keys()])) : undefined;
+  const isRefused = likely(release, 'refusesUnknownParameters');
+  // Before 1.0 any key goes into the file, and schemas leave out many real ones. MySQL takes "-" for "_".
+  const plain = (word: string) => word.toLowerCase().replaceAll('-', '_');
+  const gap = meant === undefined ? Infinity : distance(plain(key), plain(meant));
+  if (!isRefused && (gap === 0 || gap > TYPO)) return;
+  const effect = isRefused ? 'so the request would fail' : 'and the engine may not start with it';
+  yield {
+    path: at(path, 'key'),
+    message: `${quoted(key)} is not a parameter in ${listed(catalogues.map(({ title }) => title), 'or')}, ${effect}.`,
+    fix: either(meant && `write ${meant}`, 'remove it from the request'),
+    doubt: answer(release, 'refusesUnknownParameters') !== 'yes',
+  };
+}
+
+function* wrongValue({ key, value, path }: Parameter, schema: ParameterSchema): Iterable<Finding> {
+  if (value === undefined) return;
+  const expected = expectedInstead(value, schema);
+  if (expected) {
+    yield {
+      path: at(path, 'value'),
+      message: `The addon's schema does not allow ${quoted(value)} for ${key}, so the request would fail.`,
+      fix: `use ${expected}.`,
+    };
+  } else if (schema.type === 'integer' && hasUnit(value)) {
+    yield {
+      path: at(path, 'value'),
+      message: `From 1.2 the operator takes no unit where the schema asks for a whole number, as it does for ${key}.`,
+      fix: "write a plain number, in the parameter's own unit.",
+      restsOn: 'checksParametersAgainstJsonSchema',
+    };
+  }
+}
+
+export const parameter: ObjectRule = {
+  id: 'operation/parameter',
+  action: 'deny',
+  reads: 'object',
+  kinds: ['OpsRequest'],
+  *check(context) {
+    const { release } = context.owner;
+    let unknowns = 0;
+    for (const change of parameterChanges(context)) {
+      const all = cataloguesFor(context, change, release);
+      if (all === 'unsupported') yield* unsupported(change);
+      if (!Array.isArray(all)) continue;
+      const pending = all.find((each) => each.pending);
+      if (pending) context.skip(`the operator has not yet compiled the schema of ${pending.title}`);
+      const catalogues = all.filter(({ schemas }) => schemas.size > 0);
+      for (const each of catalogues.length > 0 ? change.parameters : []) {
+        const schema = catalogues.map((catalogue) => schemaOf(catalogue, each.key)).findLast(Boolean);
+        // The operator drops an immutable parameter before it looks at the value.
+        const isImmutable = all.some(({ immutable }) => immutable.has(each.key));
+        if (isImmutable) continue;
+        if (schema) yield* wrongValue(each, schema);
+        else if (!pending) yield* unknownKey(each, catalogues, release, unknowns++ < MOST_SUGGESTIONS);
+      }
+    }
+  },
+};

@@ -1,0 +1,31 @@
+import { awaitsOthers, backupSources } from '../../analysis/backups/sources.js';
+import { mayRead } from '../../analysis/optional-kinds.js';
+import { quoted } from '../../util/phrases.js';
+import { distinct } from '../keys.js';
+import { either } from '../fix.js';
+import type { Finding, ObjectContext, ObjectRule } from '../rule.js';
+
+function* findings(context: ObjectContext): Iterable<Finding> {
+  for (const { use, name, namespace, path, namespaceField } of backupSources(context)) {
+    if (context.state.get('Backup', name, namespace) || !mayRead(context, 'Backup', { namespace })) continue;
+    const effect = use === 'cluster' ? 'The Cluster gets no pods until there is one' : 'The request cannot be carried out';
+    yield {
+      subject: `${namespace}/${name}`,
+      path,
+      message: `There is no Backup ${quoted(name)} in the namespace ${namespace}. ${effect}.`,
+      fix: either(
+        'name a Backup that "kubectl get backups" lists there',
+        namespaceField && `set ${namespaceField} if it is in another namespace`,
+      ),
+      // A request fails at once, but a Cluster waits, and the Backup may be imported with the same apply.
+      doubt: use === 'cluster' || awaitsOthers(context),
+    };
+  }
+}
+
+export const backup: ObjectRule = {
+  id: 'reference/backup',
+  action: 'deny',
+  reads: 'object',
+  check: (context) => distinct(findings(context)),
+};
