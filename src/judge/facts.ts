@@ -42,6 +42,7 @@ export function factsOf(
     budget,
     kbcliVersion,
     request,
+    tally: review.tally,
     sent: new Map(
       audit
         ? []

@@ -4,7 +4,7 @@ import { counts } from './counts.js';
 import { duplicateNames } from './duplicate-names.js';
 import { extraEnvFormat } from './extra-env.js';
 import { jobNames } from './job-names.js';
-import { labels } from './labels.js';
+import { annotations, labels } from './labels.js';
 import { leadingDigit } from './leading-digit.js';
 import { limits } from './limits.js';
 import { mixedReferences } from './mixed-references.js';
@@ -38,6 +38,7 @@ export const manifestRules: AnyRule[] = [
   jobNames,
   nameCollision,
   labels,
+  annotations,
   reservedLabels,
   duplicateNames,
   counts,
