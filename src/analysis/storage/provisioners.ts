@@ -27,6 +27,11 @@ const LOCAL = /topolvm|^(local|zfs)\.csi\.openebs\.io$/;
 const ZONAL =
   /^(ebs\.csi\.|pd\.csi\.storage\.gke\.io|disk\.csi\.azure\.com|diskplugin\.csi\.ali|com\.tencent\.cloud\.csi\.cbs)/;
 
+/** The clouds' drivers ignore the case of a key, and AKS's own classes write `skuname`. */
+export function parameterOf({ parameters }: StorageClass, key: string): string {
+  return parameters?.[key] ?? parameters?.[key.toLowerCase()] ?? '';
+}
+
 /** The CSI driver behind a class. Other provisioners, such as rancher.io/local-path, register on no node. */
 export function csiDriverOf({ provisioner }: StorageClass, state: ClusterState): string | undefined {
   if (CSI_NAME.test(provisioner) || state.get('CSIDriver', provisioner)) return provisioner;
@@ -82,7 +87,8 @@ function sharedPlaces({ metadata, provisioner }: StorageClass, state: ClusterSta
 export function reachOf(storageClass: StorageClass, state: ClusterState): 'node' | 'zone' | undefined {
   const { provisioner, parameters } = storageClass;
   const name = MIGRATED.get(provisioner) ?? provisioner;
-  const replicated = parameters?.['replication-type'] === 'regional-pd' || /ZRS$/i.test(parameters?.skuName ?? '');
+  const replicated =
+    parameters?.['replication-type'] === 'regional-pd' || /ZRS$/i.test(parameterOf(storageClass, 'skuName'));
   if (replicated || isNfs(storageClass)) return undefined;
   if (ZONAL.test(name)) return 'zone';
   if (LOCAL.test(name) || DIRECTORY.test(name)) return 'node';

@@ -133,6 +133,7 @@ export const storageClass = section({
     'diskType',
     'protocol',
     'skuName',
+    'skuname',
     'replication-type',
     'fsType',
     'csi.storage.k8s.io/fstype',

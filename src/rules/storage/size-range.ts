@@ -1,4 +1,5 @@
 import { claimUses, requestOf, sizeOf, unboundCount } from '../../analysis/storage/claim-uses.js';
+import { parameterOf } from '../../analysis/storage/provisioners.js';
 import type { SizeRange } from '../../config/config.js';
 import type { StorageClass } from '../../kubernetes/objects/core-kinds.js';
 import { unitsOf } from '../../kubernetes/objects/quantity.js';
@@ -14,7 +15,7 @@ function applies({ provisioners, parameters = {} }: SizeRange, storageClass: Sto
   return (
     provisioners.includes(storageClass.provisioner) &&
     Object.entries(parameters).every(([key, values]) =>
-      values.some((value) => matchesWildcard(value, storageClass.parameters?.[key] ?? '')),
+      values.some((value) => matchesWildcard(value, parameterOf(storageClass, key))),
     )
   );
 }
