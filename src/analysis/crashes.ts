@@ -18,6 +18,7 @@ import { serviceRefReads } from './service-ref-reads.js';
 export type Crash = { component?: string; path: FieldPath } & (
   | { cause: 'crashesOnIssuerWithoutSecret' | 'crashesOnLastShardingEmpty' }
   | { cause: 'crashesOnSharedTlsWithoutSupport' | 'crashesOnLegacyServiceWithoutPorts'; definition: string }
+  | { cause: 'crashesOnLoneIpFamily'; service: string }
   | { cause: 'crashesOnUnsetServiceRef'; unset: string[] }
   | { cause: 'crashesOnShortcutWithBrokenReferences'; field: string }
   | { cause: 'crashesOnUnorderedVersion'; definition: string; version: string; usable?: string }
@@ -103,6 +104,14 @@ function* inDefinition(comp: ResolvedComponent, { plan, state }: Facts): Iterabl
   };
 }
 
+/** The operator creates such a Service, and reads its absent policy as soon as it compares it with the manifest. */
+function* inServices({ spec: { services = [] } }: Cluster): Iterable<Crash> {
+  for (const [i, { name: service, spec }] of services.entries()) {
+    if (spec.ipFamilies?.length === 1 && spec.ipFamilyPolicy === undefined)
+      yield { cause: 'crashesOnLoneIpFamily', service, path: ['spec', 'services', i, 'spec', 'ipFamilyPolicy'] };
+  }
+}
+
 /** The first of v1alpha1's cluster-level fields that the operator takes for its simplified API. */
 function shortcutIn({ spec }: Cluster): string | undefined {
   const given = {
@@ -142,7 +151,13 @@ export const crashesOf = perPlan((facts): Crash[] => {
   const listed = listedComponents(plan.cluster);
   const components = plan.exceededLimit ? listed : plan.components;
   return [
-    ...components.flatMap((each) => [...inTls(each), ...inOrdinals(each, plan), ...inServiceRefs(each), ...inDefinition(each, facts)]),
+    ...components.flatMap((each) => [
+      ...inTls(each),
+      ...inOrdinals(each, plan),
+      ...inServiceRefs(each),
+      ...inDefinition(each, facts),
+    ]),
+    ...inServices(plan.cluster),
     ...inLayout(plan, listed),
   ].filter(({ cause }) => likely(plan.release, cause));
 });

@@ -91,6 +91,7 @@ export const BEHAVIOURS = {
   // Environment.
   readsExtraEnv: { until: '1.0' },
   ignoresExtraEnv: { from: '1.0' },
+  fillsCredentialPlaceholder: { until: '1.0' },
   dropsBuiltInVariables: { from: '1.0' },
 
   // Backups, restores and parameters.
@@ -152,6 +153,7 @@ export const BEHAVIOURS = {
   shardVersionForgetsDefinition: { from: '1.1' },
 
   // What crashes it.
+  crashesOnLoneIpFamily: everywhereIn({ from: '0.8.3' }),
   crashesOnLegacyServiceWithoutPorts: everywhereIn({ from: '0.8.4', until: '1.0' }),
   crashesOnLastShardingEmpty: everywhereIn({ from: '0.9', until: '1.0' }),
   crashesOnShortcutWithBrokenReferences: everywhereIn({ from: '0.9', until: '1.0' }),

@@ -1,7 +1,9 @@
 // What the manifest puts into a group's pods as it is, apart from their scheduling and size.
 import type { ComponentSpec } from '../../kubeblocks/api/cluster.js';
+import { likely } from '../../kubeblocks/releases/release.js';
 import { at } from '../../kubernetes/objects/field-path.js';
 import type { EnvEntry, MountEntry, VolumeEntry } from '../../kubernetes/objects/submitted.js';
+import type { Planning } from '../planning.js';
 import type { Variant, Written } from '../pods/variants.js';
 
 /** Each list has the component's part, then the instance template's. Groups share the parts, which are not copied. */
@@ -15,7 +17,21 @@ export interface Supplied {
   network: Written<NonNullable<ComponentSpec['network']>>[];
 }
 
-export function suppliedTo({ shards, template }: Variant): Supplied {
+const CREDENTIAL_PLACEHOLDER = '$(CONN_CREDENTIAL_SECRET_NAME)';
+
+/** A component's variables, with the name of the Cluster's own Secret where the operator fills it in. */
+function withCredentialName({ name: cluster, release }: Planning, env: EnvEntry[] | undefined) {
+  const hasPlaceholder = ({ valueFrom }: EnvEntry) => valueFrom?.secretKeyRef?.name?.includes(CREDENTIAL_PLACEHOLDER);
+  if (!env?.some(hasPlaceholder) || !likely(release, 'fillsCredentialPlaceholder')) return env;
+  return env.map((entry) => {
+    const ref = entry.valueFrom?.secretKeyRef;
+    if (!ref) return entry;
+    const name = ref.name?.replace(CREDENTIAL_PLACEHOLDER, () => `${cluster}-conn-credential`);
+    return { ...entry, valueFrom: { ...entry.valueFrom, secretKeyRef: { ...ref, name } } };
+  });
+}
+
+export function suppliedTo(planning: Planning, { shards, template }: Variant): Supplied {
   const partsOf = <T>(field: keyof ComponentSpec, shared: T | undefined, own?: T): Written<T>[] => {
     const parts = shared ? [{ value: shared, path: shards.pathOf(field) }] : [];
     return own && template ? [...parts, { value: own, path: at(template.path, field) }] : parts;
@@ -25,7 +41,7 @@ export function suppliedTo({ shards, template }: Variant): Supplied {
   return {
     labels: partsOf('labels', spec.labels, own?.labels),
     annotations: partsOf('annotations', spec.annotations, own?.annotations),
-    env: partsOf('env', spec.env, own?.env),
+    env: partsOf('env', withCredentialName(planning, spec.env), own?.env),
     volumes: partsOf('volumes', spec.volumes, own?.volumes),
     volumeMounts:
       template && own?.volumeMounts ? [{ value: own.volumeMounts, path: at(template.path, 'volumeMounts') }] : [],

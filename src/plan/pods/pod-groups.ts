@@ -65,7 +65,7 @@ function planGroup(planning: Planning, comp: ResolvedComponent, variant: Variant
     resources,
     env: engineEnv(planning, comp, variant),
     claims: planClaims(planning, comp, variant),
-    supplied: suppliedTo(variant),
+    supplied: suppliedTo(planning, variant),
     doubt: doubtAbout(planning, comp, variant, releaseSpecific),
     paths: {
       ...paths,

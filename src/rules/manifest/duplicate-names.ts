@@ -60,8 +60,9 @@ function* claimsNamedLikeVolumes({ name: component, spec, definition, groups }: 
 
 function* repeatedVolumes({ name: component, spec, path, definition }: ComponentPlan): Iterable<Finding> {
   if (!spec.volumes) return;
-  const { runtime, configs = [], scripts = [] } = definition?.spec ?? {};
+  const { runtime, configs = [], scripts = [], tls } = definition?.spec ?? {};
   const supplied = new Set([
+    spec.tls ? tls?.volumeName : undefined,
     ...(runtime?.volumes ?? []).map(({ name }) => name),
     ...[...configs, ...scripts].map(({ volumeName }) => volumeName),
   ]);

@@ -1,6 +1,6 @@
 import { at } from '../../kubernetes/objects/field-path.js';
 import type { ComponentPlan } from '../../plan/plan.js';
-import { quoted } from '../../util/phrases.js';
+import { counted, quoted } from '../../util/phrases.js';
 import type { Rule } from '../rule.js';
 
 // A Job's name becomes a label of its pods.
@@ -39,7 +39,7 @@ export const jobNames: Rule = {
         component: own,
         path: at(sharding?.path ?? path, 'name'),
         message: `The Job ${quoted(name)} would have a name of ${name.length} characters, and Kubernetes allows ${LONGEST}. Without it ${job.effect}.`,
-        fix: `shorten the Cluster's name and the component's by ${over} in all.`,
+        fix: `shorten the Cluster's name and the component's by ${counted(over, 'character')} in all.`,
         doubt: !job.blocks,
       };
     }

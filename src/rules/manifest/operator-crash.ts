@@ -2,6 +2,7 @@ import { crashesOf, type Crash } from '../../analysis/crashes.js';
 import { isOrphan } from '../../analysis/ownership.js';
 import { APPS_V1ALPHA1 } from '../../kubeblocks/api/labels.js';
 import { listed, quoted } from '../../util/phrases.js';
+import { evident, setTo } from '../fix.js';
 import { distinct } from '../keys.js';
 import type { Finding, Rule } from '../rule.js';
 
@@ -32,6 +33,14 @@ function wordingOf(crash: Crash): Wording {
       return {
         fault: `${component} asks for Services, but the ClusterDefinition gives ${quoted(crash.definition)} no service to take their ports from.`,
         fix: 'remove services here, and describe the Service with its ports in spec.services.',
+      };
+    case 'crashesOnLoneIpFamily':
+      return {
+        fault: `The Service ${quoted(crash.service)} lists one IP family, but has no ipFamilyPolicy.`,
+        fix: [
+          evident(setTo(crash.path, 'SingleStack', 'add "ipFamilyPolicy: SingleStack"')),
+          { advice: 'remove ipFamilies' },
+        ],
       };
     case 'crashesOnShortcutWithBrokenReferences':
       return {
@@ -87,7 +96,7 @@ export const operatorCrash: Rule = {
         return {
           ...rest,
           component,
-          subject: `${cause} ${'template' in crash ? crash.template : ''}`,
+          subject: `${cause} ${'template' in crash ? crash.template : 'service' in crash ? crash.service : ''}`,
           path,
           message: `${fault} That ${effect}, and then no database in this Kubernetes cluster is looked after.`,
           // No release can use such an issuer, so this is denied even on one that nobody has read.

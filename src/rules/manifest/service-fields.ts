@@ -9,6 +9,7 @@ import { quoted } from '../../util/phrases.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 import { refusal, seesWholeClusters } from './refusals.js';
 
+const SERVICE_TYPES = ['ClusterIP', 'NodePort', 'LoadBalancer'];
 const [LOWEST, HIGHEST] = [30_000, 32_767];
 
 /** The range is a flag of the API server. Only a port in use can show that it is not the default. */
@@ -53,7 +54,8 @@ function ofCluster(service: ServicePlan, context: RuleContext): Invalid[] {
 /** The manifest chooses only the type. The rest of the spec is the definition's. */
 function ofComponent({ spec, name }: ServicePlan, entry: FieldPath, { previous }: RuleContext): Invalid[] {
   const [fault] = invalidServiceSpec(spec, []);
-  if (!fault) return [];
+  // If no type would do, the fault is the definition's, or the state has not kept all of it.
+  if (!fault || SERVICE_TYPES.every((type) => invalidServiceSpec({ ...spec, type }, []).length > 0)) return [];
   const isAboutType = fault.path[0] === 'type';
   const fix = `choose another serviceType: the definition sets this Service's ${fault.path[0]}.`;
   // When the type of a Service changes, Kubernetes drops most of the fields that the new type cannot have.

@@ -27,7 +27,10 @@ const config = overDefaults();
 function completed(object) {
   if (object.kind !== 'Pod') return object;
   const containers = object.spec.containers.map((container) => ({ ...container, image: 'engine' }));
-  return { ...object, spec: { serviceAccountName: 'default', ...object.spec, containers } };
+  return {
+    ...object,
+    spec: { ...object.spec, serviceAccountName: object.spec.serviceAccountName ?? 'default', containers },
+  };
 }
 
 /** The post-provision Job that KubeBlocks 0.9 runs for a pod's component. */

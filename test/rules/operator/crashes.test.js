@@ -7,6 +7,7 @@ import {
   componentDefinition,
   definition,
   nodes,
+  opsRequest,
   V1ALPHA1,
 } from '../../support/objects.js';
 import { old, on, sharded, sharding } from './support.js';
@@ -41,13 +42,28 @@ const exposed = legacy({ services: [{ name: 'vpc', serviceType: 'LoadBalancer' }
 
 const twoRefs = componentDefinition(undefined, {
   serviceRefDeclarations: ['meta', 'log'].map((name) => ({ name, optional: true })),
-  vars: ['meta', 'log'].map((name) => ({ name, valueFrom: { serviceRefVarRef: { name, optional: true, host: 'Optional' } } })),
+  vars: ['meta', 'log'].map((name) => ({
+    name,
+    valueFrom: { serviceRefVarRef: { name, optional: true, host: 'Optional' } },
+  })),
 });
 const referring = (...serviceRefs) => clusterOf({ serviceRefs });
 const [meta, log] = ['meta', 'log'].map((name) => ({ name, serviceDescriptor: name }));
 
+const ports = [{ name: 'db', port: 6379 }];
+const withFamilies = (ipFamilies, ipFamilyPolicy, metadata) =>
+  cluster(
+    { componentSpecs: [component()], services: [{ name: 'out', spec: { ports, ipFamilies, ipFamilyPolicy } }] },
+    metadata,
+  );
+
 table(t, 'manifest/operator-crash', [
-  { title: 'one of two optional references', manifest: referring(meta), ...on('1.0.1', twoRefs), deny: /target for "log",/ },
+  {
+    title: 'one of two optional references',
+    manifest: referring(meta),
+    ...on('1.0.1', twoRefs),
+    deny: /target for "log",/,
+  },
   { title: 'one without a target', manifest: referring(meta, { name: 'log' }), ...on('1.0.1', twoRefs), deny: /"log"/ },
   { title: 'both', manifest: referring(meta, log), ...on('1.0.1', twoRefs) },
   { title: 'neither, but an undeclared one', manifest: referring({ name: 'other' }), ...on('1.0.1', twoRefs) },
@@ -85,6 +101,25 @@ table(t, 'manifest/operator-crash', [
     manifest: clusterOf({ ...noSecret, replicas: 99_999 }),
     ...on('1.0.2', withTls),
     deny: SECRET,
+  },
+
+  ...['1.0.2', '1.2.0-alpha.3'].map((version) => ({
+    title: `one IP family and no policy on ${version}`,
+    manifest: withFamilies(['IPv4']),
+    ...on(version),
+    deny: /services\[0\]\.spec\.ipFamilyPolicy: The Service "out" lists one IP family.*SingleStack/,
+  })),
+  { title: 'with a policy', manifest: withFamilies(['IPv4'], 'SingleStack') },
+  { title: 'no family', manifest: withFamilies([]) },
+  { title: 'before 0.8.3', manifest: withFamilies(['IPv4'], undefined, old), ...on('0.8.2') },
+  {
+    title: 'one IP family in an Expose request',
+    manifest: opsRequest({
+      type: 'Expose',
+      expose: [{ componentName: 'main', switch: 'Enable', services: [{ name: 'out', ports, ipFamilies: ['IPv4'] }] }],
+    }),
+    ...on('1.0.2', clusterOf()),
+    deny: /^spec\.expose\[0\]\.services\[0\]\.ipFamilyPolicy: .*one IP family/,
   },
 
   { title: 'no shards', manifest: shardsOf(0), ...on('0.9.5'), deny: /shards: The last sharding, "s0", has no shards/ },
