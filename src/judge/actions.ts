@@ -21,6 +21,8 @@ export interface InForce {
   unsure: boolean;
 }
 
+export type RulesInForce = ReadonlyMap<AnyRule, InForce>;
+
 /**
  * What a rule's proven findings do: its own action, under the ceilings of its policy and of the mode. `matches` has an
  * entry for each override, and `choose` settles those that only perhaps apply.
@@ -43,10 +45,10 @@ function actionOf(rule: AnyRule, config: Config, matches: Match[], choose: Choic
   );
 }
 
-const cacheOf = derivedFrom<Config, LRUCache<string, Map<AnyRule, InForce>>>(() => new LRUCache({ max: 256 }));
+const cacheOf = derivedFrom<Config, LRUCache<string, RulesInForce>>(() => new LRUCache({ max: 256 }));
 
 /** The rules that are not off for a Cluster. Clusters that the same overrides select share the result. */
-export function rulesInForce(config: Config, target: Selectable): Map<AnyRule, InForce> {
+export function rulesInForce(config: Config, target: Selectable): RulesInForce {
   const matches = config.overrides.map((override) => matchOf(override, target));
   return memo(cacheOf(config), matches.join(), () => {
     const inForce = new Map<AnyRule, InForce>();

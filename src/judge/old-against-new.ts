@@ -2,9 +2,14 @@ import type { Facts } from '../analysis/facts.js';
 import type { AnyRule, Finding, ObjectFacts } from '../rules/rule.js';
 import { isWorse } from '../util/severity.js';
 import { runRules, type Reported } from './run-rules.js';
+import type { Subject } from './subject.js';
 
 /** `unknown`: the stored Cluster could not be judged. */
 export type Age = 'new' | 'old' | 'unknown';
+
+export interface Aged extends Reported {
+  age: Age;
+}
 
 const familyOf = (rule: AnyRule) => rule.family ?? rule.id;
 const keyOf = ({ rule, finding }: Reported) =>
@@ -14,16 +19,15 @@ const keyOf = ({ rule, finding }: Reported) =>
  * Judges the stored Cluster against the same state, and tells for each finding whether the update brings it or makes
  * it worse. Only the rules that reported something run again.
  */
-export function agesOf(
+function agesOf(
   reported: Reported[],
   rules: readonly AnyRule[],
-  stored: (ObjectFacts & Facts) | undefined,
+  stored: ObjectFacts & Facts,
   outOfTime?: () => boolean,
 ): Age[] {
-  if (!stored || reported.length === 0) return reported.map(() => 'unknown');
   const families = new Set(reported.map(({ rule }) => familyOf(rule)));
   const before = runRules(
-    rules.filter((rule) => families.has(familyOf(rule))),
+    rules.filter((rule) => rule.reads !== 'object' && families.has(familyOf(rule))),
     stored,
     outOfTime,
   );
@@ -42,4 +46,20 @@ export function agesOf(
     const wasPlanned = !stored.plan.exceededLimit;
     return wasPlanned && !failed.has(familyOf(each.rule)) ? 'new' : 'unknown';
   });
+}
+
+/** What `rules` reported, each with its age. Without a stored Cluster, all is new. */
+export function withAges(
+  reported: Reported[],
+  rules: readonly AnyRule[],
+  subject: Subject,
+  facts: ObjectFacts,
+  outOfTime?: () => boolean,
+): Aged[] {
+  const all = (age: Age) => reported.map((each) => ({ age, ...each }));
+  const previous = subject.stored && facts.previous;
+  if (!previous || reported.length === 0) return all('new');
+  if (subject.storedUnreadable) return all('unknown');
+  const ages = agesOf(reported, rules, { ...facts, plan: previous, owner: previous.owner }, outOfTime);
+  return reported.map((each, i) => ({ age: ages[i] ?? 'new', ...each }));
 }

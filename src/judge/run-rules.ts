@@ -1,5 +1,5 @@
 import { isHidden } from '../analysis/tenancy.js';
-import { answer, likely } from '../kubeblocks/releases/release.js';
+import { answer, likely, type Release } from '../kubeblocks/releases/release.js';
 import type { AnyRule, Finding, ObjectContext, ObjectFacts, RuleContext } from '../rules/rule.js';
 import type { Knowledge, Scope } from '../state/coverage.js';
 import type { Kind } from '../state/kinds.js';
@@ -24,24 +24,18 @@ function whyNot(kind: Kind, knowledge: Knowledge, scope?: Scope): string {
   return `the state holds no ${kind}${scope?.name ? ` ${scope.name}` : ''}${where}`;
 }
 
-function applies({ kinds, operations, restsOn }: AnyRule, { kind, operation, owner }: ObjectFacts): boolean {
-  return (
-    (kinds?.includes(kind) ?? true) &&
-    (operations?.includes(operation) ?? true) &&
-    (!restsOn || likely(owner.release, restsOn))
-  );
-}
-
 const hasPlan = (context: ObjectContext): context is RuleContext => context.plan !== undefined;
 
-/** A rule's findings, held to what the release is known to do. */
-function* findingsOf(rule: AnyRule, context: ObjectContext): Iterable<Finding> {
-  const { release } = context.owner;
-  for (const finding of rule.reads === 'object' ? rule.check(context) : hasPlan(context) ? rule.check(context) : []) {
-    const premises = [rule.restsOn, finding.restsOn].filter((behaviour) => behaviour !== undefined);
-    if (!premises.every((behaviour) => likely(release, behaviour))) continue;
-    yield premises.every((behaviour) => answer(release, behaviour) === 'yes') ? finding : { ...finding, doubt: true };
-  }
+function findingsOf(rule: AnyRule, context: ObjectContext): Iterable<Finding> {
+  if (rule.reads === 'object') return rule.check(context);
+  return hasPlan(context) ? rule.check(context) : [];
+}
+
+/** Holds a finding to what the release is known to do: dropped where that is not likely, doubted where it is unsure. */
+function onRelease(release: Release, rule: AnyRule, finding: Finding): Finding | undefined {
+  const premises = [rule.restsOn, finding.restsOn].filter((behaviour) => behaviour !== undefined);
+  if (!premises.every((behaviour) => likely(release, behaviour))) return undefined;
+  return premises.every((behaviour) => answer(release, behaviour) === 'yes') ? finding : { ...finding, doubt: true };
 }
 
 /** One rule's failure, or running out of time, costs only the rules that it touches. */
@@ -82,12 +76,16 @@ export function runRules(rules: readonly AnyRule[], facts: ObjectFacts, outOfTim
     ...facts,
   };
   for (running of rules) {
-    if (!applies(running, facts)) continue;
     const before = reported.length;
     try {
       if (outOfTime?.()) skip('time ran out', 'time');
       else if ((running.revision ?? 1) > state.revision) skip('the snapshot is older than this rule; take a new one');
-      else for (const finding of findingsOf(running, context)) reported.push({ rule: running, finding });
+      else {
+        for (const found of findingsOf(running, context)) {
+          const finding = onRelease(facts.owner.release, running, found);
+          if (finding) reported.push({ rule: running, finding });
+        }
+      }
     } catch (error) {
       // What it found before it threw is not to be trusted.
       reported.length = before;

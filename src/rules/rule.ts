@@ -1,5 +1,6 @@
 // The contract between a rule and the judge. A rule does no I/O. Its text for users is its section in docs/rules/.
 import type { Evidence, Facts, Operation } from '../analysis/facts.js';
+import type { Feature } from '../analysis/features.js';
 import type { Tally } from '../analysis/quota/tally.js';
 import type { Action, Policy } from '../config/config.js';
 import type { Cluster } from '../kubeblocks/api/cluster.js';
@@ -83,6 +84,8 @@ interface Declaration {
   /** The kinds and operations that it judges; by default, all. */
   kinds?: JudgedKind[];
   operations?: Operation[];
+  /** It can say nothing, and so does not run, unless the Cluster or the stored one has one of these. */
+  onlyWith?: Feature[];
   /** As a finding's, for all of them. */
   restsOn?: Behaviour;
   /** Rules that name different causes of one fault share a family, so that a new cause is not a new fault. */
