@@ -1,5 +1,6 @@
 // The objects of one run, sorted out and made into reviews as an API server would make them.
 import { relative } from 'node:path';
+import { Tally } from '../analysis/quota/tally.js';
 import type { Config } from '../config/config.js';
 import type { applySchema, Schema } from '../documents/crd-schema.js';
 import type { Document } from '../documents/documents.js';
@@ -54,6 +55,8 @@ export class Batch {
   readonly #clusters = new Map<string | undefined, Manifest[]>();
   /** Patches, and objects with placeholders. */
   readonly #partial = new Set<Manifest>();
+  /** By namespace. */
+  readonly #tallies = new Map<string, Tally>();
   #earlier?: Map<Manifest, Manifest>;
   #applySchema?: typeof applySchema;
 
@@ -104,6 +107,18 @@ export class Batch {
     const best = judgements.find(({ verdict }) => verdict.allowed) ?? judgements[0];
     if (best) return { ...best, chosen: this.#namesakes(manifest).length > 1 };
     return { verdict: against(), against: this.#earlier?.get(manifest) };
+  }
+
+  /** Judges a manifest as the next in one apply: a Cluster meets what those before it take of its quotas. */
+  judgeInTurn(manifest: Manifest): Judgement {
+    const { name, namespace = this.namespace } = identityOf(manifest);
+    const shares = manifest.value.kind === 'Cluster' && this.state.list('ResourceQuota', namespace).length > 0;
+    const tally = shares ? memo(this.#tallies, namespace, () => new Tally()) : undefined;
+    const judgement = this.judge(manifest, manifest.value, { tally });
+    const { allowed, additions = [] } = judgement.verdict;
+    // With `generateName`, each manifest makes a Cluster of its own.
+    if (allowed) tally?.count(name ?? `${manifest.file}:${manifest.lineOf()}`, additions);
+    return judgement;
   }
 
   #add(manifest: Manifest, patchedFolder: string | undefined): void {

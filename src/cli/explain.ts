@@ -12,13 +12,13 @@ export function explainCommand(): Command {
   return new Command('explain')
     .description('list the rules, or explain one')
     .argument('[rule]', "a rule's id, or a policy")
-    .option('--config <path>', 'a configuration, for its own rules')
+    .option('--config <path>', 'a configuration, for its own rules and the waivers that it allows')
     .addHelpText('after', EXAMPLES)
     .action(async (rule: string | undefined, options: { config?: string }) => {
       const { loadConfig } = await import('../config/load.js');
       const { RULE_IDS } = await import('../rules/index.js');
-      const { customRules } = await loadConfig(options.config, RULE_IDS);
+      const config = await loadConfig(options.config, RULE_IDS);
       const { explanation } = await import('../reports/explanation.js');
-      print(explanation(rule, wantsColour(), customRules));
+      print(explanation(rule, wantsColour(), config));
     });
 }

@@ -56,7 +56,7 @@ export async function judgeManifests(
   const notes: string[] = [];
   for (const manifest of judged) {
     try {
-      const { verdict, against, chosen } = batch.judge(manifest);
+      const { verdict, against, chosen } = batch.judgeInTurn(manifest);
       refusePlaceholders(manifest, verdict);
       const result = resultOf(
         verdict,

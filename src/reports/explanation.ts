@@ -1,6 +1,8 @@
 import picocolors from 'picocolors';
 import type { Config } from '../config/config.js';
+import { overDefaults } from '../config/defaults.js';
 import { nearestRule } from '../config/nearest-rule.js';
+import { annotationMayWaive } from '../judge/waivers.js';
 import { RULES } from '../rules/index.js';
 import { InputError } from '../util/errors.js';
 import { ABOUT_OWN_RULES, ownRuleDocs, UNSEEN_RULE } from './own-rule-docs.js';
@@ -16,32 +18,35 @@ function listOf(rules: readonly Pick<RuleDoc, 'id' | 'action'>[], docOf: (id: st
   return [...rows.sort(), '', 'More about one, and how to waive it: kbguard explain RULE'].join('\n');
 }
 
-function waysToWaive(id: string): [string, string][] {
+function waysToWaive(id: string, config: Config): [string, string][] {
   const annotations = `metadata:\n  annotations:\n    kbguard.io/skip: ${id}\n    kbguard.io/skip-reason: why it is safe here`;
   const exception = `exceptions:\n  - rules: [${id}]\n    namespaces: [dev-*]\n    reason: why it is safe there`;
+  const forOne = 'To waive it for one Cluster and its OpsRequests, unless the rule or the configuration forbids that:';
   return [
-    ['To waive it for one Cluster and its OpsRequests, unless the configuration forbids that:', annotations],
+    ...(annotationMayWaive(id, config) ? [[forOne, annotations] satisfies [string, string]] : []),
     ['To waive it for many, in the file given to --config:', exception],
     ['To change its action everywhere (deny, warn, audit or off), in the same file:', `rules:\n  ${id}: audit`],
   ];
 }
 
-function pageOf(title: string, id: string, doc: Partial<RuleDoc> | undefined, bold: (text: string) => string): string {
+function pageOf(
+  title: string,
+  id: string,
+  doc: Partial<RuleDoc> | undefined,
+  config: Config,
+  bold: (text: string) => string,
+): string {
   const { prose = '', examples = {} } = doc ?? {};
   const shown = Object.entries(EXAMPLE_TITLES).flatMap(([name, title]): [string, string][] =>
     examples[name] ? [[title, examples[name]]] : [],
   );
-  const blocks = [...shown, ...waysToWaive(id)].map(([title, yaml]) => `${bold(title)}\n\n${indented(yaml)}`);
+  const blocks = [...shown, ...waysToWaive(id, config)].map(([title, yaml]) => `${bold(title)}\n\n${indented(yaml)}`);
   return [title, prose, ...blocks].join('\n\n');
 }
 
 /** Every rule in a line each, a policy's rules, or the page of one rule. */
-export function explanation(
-  written: string | undefined,
-  colour = false,
-  customRules: Config['customRules'] = {},
-): string {
-  const own = ownRuleDocs(customRules);
+export function explanation(written: string | undefined, colour = false, config: Config = overDefaults()): string {
+  const own = ownRuleDocs(config.customRules);
   const docOf = (id: string) => own.find((doc) => doc.id === id) ?? ruleDoc(id);
   const rules = [...RULES, ...own];
   if (written === undefined) return listOf(rules, docOf);
@@ -49,13 +54,13 @@ export function explanation(
   const wanted = written.replace(/^\[|[\]/]$/g, '');
   const { bold } = picocolors.createColors(colour);
   const rule = rules.find(({ id }) => id === wanted);
-  if (rule) return pageOf(`${bold(wanted)} (default action: ${rule.action})`, wanted, docOf(wanted), bold);
+  if (rule) return pageOf(`${bold(wanted)} (default action: ${rule.action})`, wanted, docOf(wanted), config, bold);
   const policy = rules.filter(({ id }) => id.startsWith(`${wanted}/`));
   if (wanted === 'custom') return [ABOUT_OWN_RULES, ...(own.length > 0 ? [listOf(own, docOf)] : [])].join('\n\n');
   if (policy.length > 0) return listOf(policy, docOf);
   // A denial sends people here who do not have the configuration.
   if (own.length === 0 && /^custom\/[a-z\d-]+$/.test(wanted))
-    return pageOf(bold(wanted), wanted, { prose: UNSEEN_RULE }, bold);
+    return pageOf(bold(wanted), wanted, { prose: UNSEEN_RULE }, config, bold);
   const meant = nearestRule(
     wanted,
     rules.map(({ id }) => id),

@@ -99,8 +99,14 @@ function replacementsFor(document: Document, edits: Edit[]): Replacement[] | Obs
 }
 
 function placed(finding: JudgedFinding, document?: Document, template?: Template): PlacedFinding {
-  const { rule, action, path, field, message, fix, suggestion, waived } = finding;
-  const rest = { message, fix, ...(suggestion && { suggestion }), ...(waived && { waived }) };
+  const { rule, action, path, field, message, fix, suggestion, waived, unwaivable } = finding;
+  const rest = {
+    message,
+    fix,
+    ...(suggestion && { suggestion }),
+    ...(waived && { waived }),
+    ...(unwaivable && { unwaivable }),
+  };
   if (!document) return { rule, action, path, ...rest };
   const line = document.lineOf(field);
   const edits = waived ? undefined : finding.edits;

@@ -1,5 +1,6 @@
 import { closeSync, openSync } from 'node:fs';
 import t from 'tap';
+import { overDefaults } from '#src/config/defaults.js';
 import { version } from '#src/util/package-files.js';
 import { explanation } from '#src/reports/explanation.js';
 import { RULES } from '#src/rules/index.js';
@@ -50,6 +51,9 @@ t.test('explain shows examples, and how to waive a rule', async (t) => {
   t.match(page, /^memory\/floor \(default action: deny\)\n/);
   t.match(page, /This is flagged:\n\n {4}apiVersion[^]*This passes:[^]*kbguard.io\/skip: memory\/floor/);
   t.notMatch(page, '```');
+  const strict = explanation('memory/floor', false, overDefaults({ skipAnnotation: { allowed: false } }));
+  t.notMatch(strict, 'kbguard.io/skip', 'but not by an annotation that the configuration forbids');
+  t.match(strict, 'exceptions:');
   t.equal(explanation('[memory/floor]'), page);
 });
 

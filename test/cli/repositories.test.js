@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { checkIn, rulesOf } from '../support/checking.js';
-import { jsonRun, kbguard, lineWith, yamlOf } from '../support/cli.js';
+import { checkIn, printedIn, rulesOf } from '../support/checking.js';
+import { configOf, jsonRun, kbguard, lineWith, yamlOf } from '../support/cli.js';
 import { folderWith } from '../support/folders.js';
 import { claim, clusterOf, opsRequest, platform, storageClass } from '../support/objects.js';
 import { run } from '../support/processes.js';
@@ -197,4 +197,16 @@ t.test("Helm's output points at its template", await needing(['helm']), async (t
   const { stdout } = await kbguard(['check', '-', '--output', 'github', '--namespace', 'shop'], { cwd, input });
   t.match(stdout, `::error file=deploy/templates/db.yaml,line=${lineWith(template, 'memory:')},`);
   t.match(stdout, '1 object names its own namespace, "default", which overrules --namespace shop.');
+});
+
+t.test('a waiver is offered only where the annotation would work', async (t) => {
+  const offers = async (skipAnnotation, db = SLIP) => {
+    const folder = folderWith(t, { 'db.yaml': db, 'c.yaml': yamlOf(configOf({ skipAnnotation })) });
+    const { stdout } = await printedIn(folder, `db.yaml --config c.yaml --state ${STATE}`);
+    return /More(.*): kbguard explain/.exec(stdout)[1] !== '';
+  };
+  t.equal(await offers({ forbiddenRules: ['storage'] }), true);
+  t.equal(await offers({ forbiddenRules: ['memory'] }), false);
+  t.equal(await offers({ allowed: false }), false);
+  t.equal(await offers({}, yamlOf(clusterOf({ tls: true, issuer: { name: 'UserProvided' } }))), false);
 });
