@@ -3,7 +3,7 @@ import type { Config } from '../config/config.js';
 import type { Platform, Signs } from '../config/platforms.js';
 import type { Node } from '../kubernetes/objects/core-kinds.js';
 import { NODE_POOL_KEY } from '../placement/pools/karpenter.js';
-import { keepsNodePools } from '../placement/pools/pools.js';
+import { isWhole } from '../placement/pools/pools.js';
 import { labelOf } from '../placement/selectors.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { perConfig } from '../state/per-config.js';
@@ -27,10 +27,10 @@ function shownBy({ labels = {}, taints = [], nodeNames = [], providers = [] }: S
     (spec.taints ?? []).some(({ key }) => matches(taints, key));
 }
 
-/** Whether the node's NodePool tells what more may come. Even an older snapshot shows one that does not grow. */
+/** Whether the node's NodePool tells what more may come. Even an excerpt shows one that does not grow. */
 function isAccountedFor({ metadata }: Node, state: ClusterState): boolean {
   const pool = state.get('NodePool', metadata.labels?.[NODE_POOL_KEY] ?? '');
-  return pool !== undefined && (keepsNodePools(state) || pool.spec.replicas !== undefined);
+  return pool !== undefined && (isWhole(pool, state) || pool.spec.replicas !== undefined);
 }
 
 const found = perConfig(['Node', 'NodePool'], (state, { platforms }): Platform[] => {

@@ -5,6 +5,8 @@ export const TYPE = 'node.kubernetes.io/instance-type';
 export const ARCH = 'kubernetes.io/arch';
 export const instance = (part) => `karpenter.k8s.aws/instance-${part}`;
 
+export const nodeClassRef = { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass', name: 'default' };
+
 export const has = (key, operator, ...values) => ({ key, operator, values: values.map(String) });
 
 /** The NodePool `databases`, whose nodes have the label pool=databases. */
@@ -12,7 +14,10 @@ export const nodePool = (requirements = [], { name = 'databases', status, taints
   apiVersion: 'karpenter.sh/v1',
   kind: 'NodePool',
   metadata: { name },
-  spec: { template: { metadata: { labels: { pool: name } }, spec: { requirements, taints, startupTaints } }, ...spec },
+  spec: {
+    template: { metadata: { labels: { pool: name } }, spec: { nodeClassRef, requirements, taints, startupTaints } },
+    ...spec,
+  },
   status,
 });
 

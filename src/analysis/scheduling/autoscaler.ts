@@ -1,4 +1,4 @@
-import { growthOf, keepsNodePools } from '../../placement/pools/pools.js';
+import { growthOf, isWhole } from '../../placement/pools/pools.js';
 import type { Derivation } from '../../state/cluster-state.js';
 import { AUTOSCALER_STATUS } from '../../state/live/selections.js';
 import type { Evidence, Facts } from '../facts.js';
@@ -12,8 +12,10 @@ const announced: Derivation<string | undefined> = {
       return 'The cluster autoscaler';
     }
     // A NodePool with `replicas` does not grow on demand.
-    const grows = state.list('NodePool').some(({ spec }) => spec.replicas === undefined);
-    return grows && !keepsNodePools(state) ? 'Karpenter' : undefined;
+    const growsUnread = state
+      .list('NodePool')
+      .some((pool) => pool.spec.replicas === undefined && !isWhole(pool, state));
+    return growsUnread ? 'Karpenter' : undefined;
   },
 };
 

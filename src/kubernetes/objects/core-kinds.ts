@@ -307,6 +307,7 @@ export const nodePool = section({
     template: record({
       metadata: record({ labels }),
       spec: record({
+        nodeClassRef: record({ kind: text }),
         requirements: list(record({ key: name, operator: name, values: texts, minValues: integer })),
         taints: list(taint),
         startupTaints: list(taint),

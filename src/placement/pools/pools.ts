@@ -11,15 +11,20 @@ import { Growth } from './new-nodes.js';
 import type { Outlooks } from './pool.js';
 import { vocabularyOf } from './vocabulary.js';
 
-/** Older snapshots kept neither a NodePool's labels nor its limits. */
-export const keepsNodePools = (state: ClusterState) => state.revision >= 2;
+/**
+ * A real NodePool names its NodeClass, and soon has a status. One with neither is an excerpt, as in older snapshots,
+ * and may have lost its labels and limits too.
+ */
+export function isWhole({ spec, status }: KarpenterPool, state: ClusterState): boolean {
+  return state.revision >= 2 && (spec.template?.spec?.nodeClassRef ?? status.conditions?.[0]) !== undefined;
+}
 
 function nodePoolsIn(state: ClusterState, { scheduling }: Config): KarpenterPool[] {
-  if (scheduling.autoscaler === 'absent' || !keepsNodePools(state)) return [];
+  if (scheduling.autoscaler === 'absent') return [];
   const declared = new Set(scheduling.nodePools.map(({ name }) => name));
   return state
     .list('NodePool')
-    .filter(({ metadata }) => !declared.has(metadata.name))
+    .filter((pool) => isWhole(pool, state) && !declared.has(pool.metadata.name))
     .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
 }
 

@@ -1,5 +1,6 @@
 // The same cluster and manifests, with ten of Karpenter's NodePools and without.
 import { crd } from '../../support/crds.js';
+import { nodeClassRef } from '../../support/node-pools.js';
 import { ZONE } from '../../support/objects.js';
 import { times } from '../../support/random.js';
 import { standInCluster } from '../clusters.js';
@@ -29,7 +30,7 @@ function nodePool(name, i) {
     oneOf(ZONE, ...times(3, zoneOf)),
   ];
   const taints = TAINTED.includes(name) ? [{ key: 'dedicated', value: name, effect: 'NoSchedule' }] : [];
-  const template = { metadata: { labels: { [POOL]: name } }, spec: { requirements, taints } };
+  const template = { metadata: { labels: { [POOL]: name } }, spec: { nodeClassRef, requirements, taints } };
   return {
     apiVersion: 'karpenter.sh/v1',
     kind: 'NodePool',

@@ -1,4 +1,5 @@
 // Node pools, declared or Karpenter's. Each is small enough for every set of nodes that it could add to be listed.
+import { nodeClassRef } from '../../support/node-pools.js';
 import { HOSTNAME, node, ZONE } from '../../support/objects.js';
 import { object } from './draft.js';
 
@@ -64,7 +65,7 @@ function karpenterPool(draft, { pick }) {
   const requirements = Object.entries({ 'node.kubernetes.io/instance-type': types, [ZONE]: zones, tier: tiers }).map(
     ([key, values]) => ({ key, operator: 'In', values }),
   );
-  const template = { metadata: { labels: { pool: 'db' } }, spec: { requirements, taints } };
+  const template = { metadata: { labels: { pool: 'db' } }, spec: { nodeClassRef, requirements, taints } };
   const nodePool = object('karpenter.sh/v1', 'NodePool', { name: 'db' }, { spec: { template, limits: { cpu } } });
   draft.pool = { growths, objects: [nodePool] };
 }

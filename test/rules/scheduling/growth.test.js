@@ -2,6 +2,7 @@
 import t from 'tap';
 import { namespaced, on } from '../../support/databases.js';
 import { table } from '../../support/judging.js';
+import { nodePool } from '../../support/node-pools.js';
 import { apart, clusterOf, HOSTNAME, node, nodes, sized, ZONE } from '../../support/objects.js';
 import { inZones, pod, spreading, withNodes } from '../../support/scheduling.js';
 
@@ -12,7 +13,14 @@ const fromKarpenter = node('node-0', { labels: { 'karpenter.sh/nodepool': 'defau
 
 table(t, 'scheduling', [
   { title: 'the cluster autoscaler', manifest: four, objects: on(status), warn: /cluster autoscaler may add nodes/ },
-  { title: 'a NodePool that allows anything', manifest: four, objects: on(karpenter({})) },
+  { title: 'a NodePool that allows anything', manifest: four, objects: on(nodePool()) },
+  { title: 'an excerpt of a NodePool', manifest: four, objects: on(karpenter({})), warn: /Karpenter may/ },
+  {
+    title: 'an excerpt beside a whole one that does not help',
+    manifest: four,
+    objects: on(karpenter({}), nodePool([], { taints: [{ key: 'dedicated', effect: 'NoSchedule' }] })),
+    warn: /Karpenter may/,
+  },
   { title: "a node of Karpenter's", manifest: four, objects: on(fromKarpenter), warn: /Karpenter may/ },
   {
     title: 'a NodePool of fixed size',
