@@ -17,8 +17,12 @@ export class Budget {
     return this.#used;
   }
 
+  get #left(): number {
+    return Math.min(this.steps - this.#used, this.parent ? this.parent.#left : Infinity);
+  }
+
   get isSpent(): boolean {
-    return this.#used > this.steps || (this.parent?.isSpent ?? false);
+    return this.#left < 0;
   }
 
   /** For work that asks `isSpent` and stops by itself. */
@@ -27,9 +31,9 @@ export class Budget {
     this.parent?.spend(steps);
   }
 
-  /** For work that is of no use unless it is done whole. Call it first. */
+  /** For work that is of no use unless it is done whole. Call it first. Work that is refused takes only what was left. */
   charge(steps: number): void {
-    this.spend(steps);
+    this.spend(Math.min(steps, Math.max(0, this.#left + 1)));
     if (this.isSpent) throw new OverBudget();
   }
 

@@ -41,7 +41,7 @@ const SCALES = {
 };
 const TARGETS = {
   small: { admission: 1.15, throughput: 0.25, mebibytes: 256, tenants: true },
-  large: { admission: 1.5, throughput: 0.1, mebibytes: 512 },
+  large: { admission: 1.25, throughput: 0.1, mebibytes: 512 },
 };
 
 // Sections that share one running kbguard, that start their own on the same cluster, and that need neither.

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
+import { memo } from '../../util/memo.js';
 
 const METACHARACTER = /[\\.+*?()|[\]{}^$]/;
 // Far longer than any real pattern. Compiling is the one step whose cost RE2 does not bound.
@@ -37,9 +38,14 @@ export function matchesExpression(pattern: string, text: string): boolean | unde
   return expression ? expression.test(text) : undefined;
 }
 
+/** Definitions name each other by expression, so every review asks for the same few matches. */
+const matches = new LRUCache<string, boolean>({ maxSize: 1_000_000, sizeCalculation: (_, key) => 100 + key.length });
+
 /** How KubeBlocks matches a definition's name: by prefix, or by an unanchored Go expression. */
 export function matchesName(pattern: string, name: string): boolean {
-  return name.startsWith(pattern) || (isExpression(pattern) && matchesExpression(pattern, name) === true);
+  if (name.startsWith(pattern)) return true;
+  const key = `${pattern.length} ${pattern}${name}`;
+  return isExpression(pattern) && memo(matches, key, () => matchesExpression(pattern, name) === true);
 }
 
 /** A definition's name without its versions: `redis-sentinel-7-1.0.2` gives `redis-sentinel`. */

@@ -127,6 +127,7 @@ export function map<T>(item: Shape<T | undefined>, keys?: readonly string[]): Sh
 
 const defaulted = new WeakSet<Shape<unknown>>();
 
+/** Its keys come in the order of `fields`, however they were written, so equal records have equal JSON. */
 export function record<F extends Fields>(fields: F): Shape<RecordOf<F> | undefined> {
   const entries = Object.entries(fields).map(([key, shape]) => ({ key, shape, hasDefault: defaulted.has(shape) }));
   return (value, trail) => {

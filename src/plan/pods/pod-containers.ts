@@ -1,10 +1,12 @@
 // The containers that the operator puts in a pod, and what they ask for.
 import type { Cluster } from '../../kubeblocks/api/cluster.js';
+import type { ComponentDefinition } from '../../kubeblocks/api/definitions.js';
 import { commaSeparated, EXTRA_ENV_ANNOTATION, HOST_NETWORK_ANNOTATION } from '../../kubeblocks/api/labels.js';
 import { likely } from '../../kubeblocks/releases/release.js';
 import { at } from '../../kubernetes/objects/field-path.js';
 import type { Container, EnvVar, PodSpec, ResourceList, Resources } from '../../kubernetes/objects/pod-spec.js';
 import { isRecord } from '../../kubernetes/objects/shape.js';
+import { derivedFrom } from '../../util/memo.js';
 import type { Settings } from '../operator/operators.js';
 import type { PlannedVariable, PodGroup } from '../plan.js';
 import type { Planning, ResolvedComponent } from '../planning.js';
@@ -34,6 +36,15 @@ function sidecarDefaults({ defaultResources }: Settings): Resources {
   const zeroed = Object.entries(zero ? ZERO.limits : {}).filter(([name]) => requests?.[name] === undefined);
   return { requests, limits: { ...Object.fromEntries(zeroed), ...limits } };
 }
+
+/** The containers beside the engine's. Only the definition and the operator's settings decide them. */
+const helpersOf = derivedFrom((settings: Settings) => {
+  const sized = (container: Container) => withDefaults(container, sidecarDefaults(settings));
+  return derivedFrom(({ spec: { runtime } }: ComponentDefinition) => ({
+    sidecars: runtime.containers.slice(1).map(sized),
+    initContainers: runtime.initContainers?.map(sized),
+  }));
+});
 
 export function engineResources(comp: ResolvedComponent, { shards, template }: Variant): Resources | undefined {
   if (comp.spec.classDefRef?.class) return undefined;
@@ -69,9 +80,7 @@ export function podContainers(
   const runtime = definition?.spec.runtime;
   const engine = runtime?.containers[0] ?? { name: comp.name };
   const exporter = spec.disableExporter ? definition?.spec.exporter?.containerName : undefined;
-  const defaults = sidecarDefaults(planning.settings);
-  const sidecars = (runtime?.containers.slice(1) ?? []).map((each) => withDefaults(each, defaults));
-  const initContainers = runtime?.initContainers?.map((each) => withDefaults(each, defaults));
+  const { sidecars = [], initContainers } = definition ? helpersOf(planning.settings)(definition) : {};
   const containers = [
     withDefaults({ ...engine, resources }, ZERO),
     ...sidecars.filter(({ name }) => name !== exporter),
@@ -120,15 +129,30 @@ export function extraEnv({ metadata }: Cluster): Record<string, string> | undefi
 
 const literal = ({ value = '', valueFrom }: EnvVar) => (valueFrom || value.includes('$(') ? undefined : value);
 
+const lastOfEachName = (variables: PlannedVariable[]) => [
+  ...new Map(variables.map((each) => [each.name, each])).values(),
+];
+
+const definedEnv = derivedFrom(({ spec }: ComponentDefinition): PlannedVariable[] => {
+  const variables = spec.runtime.containers[0]?.env ?? [];
+  return lastOfEachName(variables.map((variable) => ({ name: variable.name, value: literal(variable) })));
+});
+
+function annotatedEnv({ cluster, release }: Planning): PlannedVariable[] {
+  if (!likely(release, 'readsExtraEnv')) return [];
+  return Object.entries(extraEnv(cluster) ?? {}).flatMap(([name, value]) =>
+    name && value ? { name, value: literal({ name, value }), path: EXTRA_ENV_PATH } : [],
+  );
+}
+
 /** Weakest first: the annotation, the definition, the component, the instance template. */
-export function engineEnv({ cluster, release }: Planning, comp: ResolvedComponent, variant: Variant): PodGroup['env'] {
-  const env = new Map<string, PlannedVariable>();
-  for (const [name, value] of Object.entries((likely(release, 'readsExtraEnv') && extraEnv(cluster)) || {})) {
-    if (name && value) env.set(name, { name, value: literal({ name, value }), path: EXTRA_ENV_PATH });
-  }
-  for (const variable of comp.definition?.spec.runtime.containers[0]?.env ?? [])
-    env.set(variable.name, { name: variable.name, value: literal(variable) });
-  for (const { value: variable, path } of envOf(variant))
-    env.set(variable.name, { name: variable.name, value: literal(variable), path: at(path, 'value') });
-  return [...env.values()];
+export function engineEnv(planning: Planning, { definition }: ResolvedComponent, variant: Variant): PodGroup['env'] {
+  const annotated = annotatedEnv(planning);
+  const defined = definition ? definedEnv(definition) : [];
+  const written = envOf(variant).map(({ value: variable, path }) => ({
+    name: variable.name,
+    value: literal(variable),
+    path: at(path, 'value'),
+  }));
+  return annotated.length + written.length === 0 ? defined : lastOfEachName([...annotated, ...defined, ...written]);
 }
