@@ -77,13 +77,20 @@ t.test('metrics show each watch and the certificate as they are at the scrape', 
   const { metrics, scrape } = injectedApp();
   const watches = [{ kind: 'Node', knowledge: 'known', ageSeconds: 3 }];
   metrics.observeWatches(() => watches);
-  metrics.observeCertificate(() => new Date(1_800_000_000_000));
+  let isTrusted;
+  metrics.observeCertificate(
+    () => new Date(1_800_000_000_000),
+    () => isTrusted,
+  );
   t.match(
     await scrape(),
     /age_seconds\{kind="Node"\} 3\n.*fresh\{kind="Node"\} 1\n.*expiry_timestamp_seconds 1800000000/s,
   );
+  t.notMatch(await scrape(), /^kbguard_certificate_trusted/m, 'trust is absent while it is not known');
   watches[0].knowledge = 'stale';
+  isTrusted = false;
   t.match(await scrape(), 'kbguard_watch_fresh{kind="Node"} 0');
+  t.match(await scrape(), /^kbguard_certificate_trusted 0/m);
 });
 
 t.test('requests cannot add series without end', async (t) => {
