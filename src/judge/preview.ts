@@ -44,8 +44,8 @@ function* notesOnComponent({ name, definition, groups }: ComponentPlan): Iterabl
   if (doubt && definition) yield `The plan of ${quoted(name)} may be off: ${doubt}.`;
 }
 
-function* notesOn(plan: Plan, { request, passedOver }: Subject): Iterable<string> {
-  if (request && passedOver) yield `The Cluster is shown as it stands: ${passedOver}.`;
+function* notesOn(plan: Plan, { request, passedOver, stored }: Subject): Iterable<string> {
+  if (request && passedOver && !stored) yield `The Cluster is shown as it stands: ${passedOver}.`;
   if (request?.strays.length) yield 'Part of the request names something that the Cluster lacks, and is left out.';
   if (!plan.release.installed)
     yield `No operator was seen, so KubeBlocks ${plan.release.numbers.join('.')} is assumed.`;

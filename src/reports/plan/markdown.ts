@@ -1,13 +1,13 @@
 // A plan for a pull request's comment or a job's summary, in GitHub's and GitLab's Markdown.
 import { printable } from '../../util/printable.js';
-import { placeOf } from '../report.js';
 import {
-  changeLine,
-  effectOf,
-  HEADINGS,
+  changeLines,
+  COLUMNS,
   NO_CHANGES,
+  originOf,
   rowsOf,
   servicesOf,
+  titleOf,
   totalsOf,
   type PlanResult,
 } from './wording.js';
@@ -24,17 +24,17 @@ const plain = (text: string) =>
 const row = (cells: string[]) => `| ${cells.join(' | ')} |`;
 
 function blocksOf(result: PlanResult): string[] {
-  const { file, kind, namespace, name, plan, changes, notes } = result;
+  const { plan, changes, notes } = result;
   // Every line starts with a sign, so none can close the fence.
-  const changed = changes?.map((change) => `${MARKS[change.action]} ${printable(changeLine(change))}`);
+  const changed = changes && changeLines(changes).map(({ action, text }) => `${MARKS[action]} ${text}`);
   const table = [
-    HEADINGS,
-    ['---', '---', '---', '--:', '--:', '--:', '---'],
+    COLUMNS.map(({ heading }) => heading),
+    COLUMNS.map(({ isNumber }) => (isNumber ? '--:' : '---')),
     ...rowsOf(plan).map((cells) => cells.map(plain)),
   ];
   return [
-    `### ${plain(`${kind} ${namespace}/${name}`)}`,
-    plain(`From ${placeOf(file)}. It ${effectOf(result)}.`),
+    `### ${plain(titleOf(result))}`,
+    plain(originOf(result)),
     ...(changed ? [changed.length > 0 ? ['```diff', ...changed, '```'].join('\n') : NO_CHANGES] : []),
     table.map(row).join('\n'),
     `**Services:** ${plain(servicesOf(plan))}`,

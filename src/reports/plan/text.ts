@@ -1,14 +1,14 @@
 import picocolors from 'picocolors';
 import { printable } from '../../util/printable.js';
-import { placeOf } from '../report.js';
 import {
-  changeLine,
-  effectOf,
-  HEADINGS,
+  changeLines,
+  COLUMNS,
   NO_CHANGES,
+  originOf,
   rowsOf,
   servicesOf,
   summaryOf,
+  titleOf,
   totalsOf,
   type PlanResult,
 } from './wording.js';
@@ -16,21 +16,21 @@ import {
 type Colours = ReturnType<typeof picocolors.createColors>;
 
 function aligned(rows: string[][]): string[] {
-  const widths = HEADINGS.map((_, i) => rows.reduce((widest, row) => Math.max(widest, row[i]?.length ?? 0), 0));
+  const widths = COLUMNS.map((_, i) => rows.reduce((widest, row) => Math.max(widest, row[i]?.length ?? 0), 0));
   return rows.map((row) =>
     row
-      .map((cell, i) => cell.padEnd(widths[i] ?? 0))
+      .map((cell, i) => (COLUMNS[i]?.isNumber ? cell.padStart(widths[i] ?? 0) : cell.padEnd(widths[i] ?? 0)))
       .join('  ')
       .trimEnd(),
   );
 }
 
 function linesOf(result: PlanResult, { bold, dim, green, red, yellow }: Colours): string[] {
-  const { file, kind, namespace, name, plan, changes, notes } = result;
+  const { plan, changes, notes } = result;
   const marks = { add: green('+'), remove: red('-'), change: yellow('~') };
-  const headings = HEADINGS.map((heading) => heading.toUpperCase());
+  const headings = COLUMNS.map(({ heading }) => heading.toUpperCase());
   const [head = '', ...rows] = aligned([headings, ...rowsOf(plan).map((row) => row.map(printable))]);
-  const changed = changes?.map((change) => `${marks[change.action]} ${printable(changeLine(change))}`);
+  const changed = changes && changeLines(changes).map(({ action, text }) => `${marks[action]} ${text}`);
   const body = [
     ...(changed ? [...(changed.length > 0 ? changed : [NO_CHANGES]), ''] : []),
     dim(head),
@@ -38,10 +38,10 @@ function linesOf(result: PlanResult, { bold, dim, green, red, yellow }: Colours)
     '',
     `Services: ${printable(servicesOf(plan))}`,
     bold(`Total:    ${totalsOf(result)}`),
-    ...notes.map((note) => dim(printable(note))),
+    ...notes.map((note) => dim(`Note:     ${printable(note)}`)),
   ];
-  const title = `${kind} ${namespace}/${name} (${placeOf(file)}) ${effectOf(result)}`;
-  return [bold(printable(title)), '', ...body.map((line) => line && `  ${line}`), ''];
+  const title = [bold(printable(titleOf(result))), dim(printable(originOf(result)))];
+  return [...title, '', ...body.map((line) => line && `  ${line}`), ''];
 }
 
 export function planAsText(results: PlanResult[], colour = false): string {

@@ -2,8 +2,11 @@
 import type { Change } from '../../analysis/plan-changes.js';
 import type { ClaimView, ComponentView, PlanView } from '../../analysis/plan-view.js';
 import type { Preview } from '../../judge/preview.js';
-import { formatAmount, formatBytes } from '../../kubernetes/objects/quantity.js';
+import { formatBytes } from '../../kubernetes/objects/quantity.js';
+import { memo } from '../../util/memo.js';
 import { counted, listed } from '../../util/phrases.js';
+import { printable } from '../../util/printable.js';
+import { placeOf } from '../report.js';
 
 export interface PlanResult extends Preview {
   file: string;
@@ -11,38 +14,50 @@ export interface PlanResult extends Preview {
 
 const UNKNOWN = '?';
 
-const cpu = (millis: number) => formatAmount('cpu', millis);
+/** In cores, so that totals compare at a glance. */
+const cpu = (millis: number) => String(millis / 1000);
 
-/** Exact where that is short. */
+/** In the unit that the manifest may have used if that is short, and else rounded in the largest binary unit. */
 function size(bytes: number): string {
   const exact = formatBytes(bytes);
-  if (/^-?\d{1,4}\D*$/.test(exact)) return exact;
-  const power = Math.min(6, Math.max(1, Math.floor(Math.log2(Math.abs(bytes)) / 10)));
-  return `${(bytes / 1024 ** power).toFixed(1)}${'KMGTPE'.charAt(power - 1)}i`;
+  if (/^\d{1,3}\D*$/.test(exact) || bytes < 1024) return exact;
+  const power = Math.min(6, Math.floor(Math.log2(bytes) / 10));
+  return `${Number((bytes / 1024 ** power).toFixed(2))}${'KMGTPE'.charAt(power - 1)}i`;
 }
 
 const shown = (amount: number | undefined, format: (amount: number) => string) =>
   amount === undefined ? UNKNOWN : format(amount);
 
-function podsOf({ pods, shards, replicas }: ComponentView): string {
-  if (pods === 0 && shards * replicas > 0) return '0 (stopped)';
-  return shards > 1 ? `${pods} (${shards} shards)` : String(pods);
+function nameOf({ name, pods, shards, replicas }: ComponentView): string {
+  const remarks = [
+    ...(shards === 1 ? [] : [`${shards} shards`]),
+    ...(pods === 0 && shards * replicas > 0 ? ['stopped'] : []),
+  ];
+  return remarks.length > 0 ? `${name} (${remarks.join(', ')})` : name;
 }
 
 const volumeOf = ({ name, count, bytes, storageClass }: ClaimView) =>
   `${name}: ${count} × ${size(bytes)}${storageClass ? ` on ${storageClass}` : ''}`;
 
-export const HEADINGS = ['Component', 'Definition', 'Version', 'Pods', 'CPU/pod', 'Memory/pod', 'Volumes'];
+export const COLUMNS = [
+  { heading: 'Component' },
+  { heading: 'Definition' },
+  { heading: 'Version' },
+  { heading: 'Pods', isNumber: true },
+  { heading: 'CPU/pod', isNumber: true },
+  { heading: 'Memory/pod', isNumber: true },
+  { heading: 'Volumes' },
+];
 
 /** A row for each component, and one more for each of its further volumes. */
 export function rowsOf({ components }: PlanView): string[][] {
   return components.flatMap((component) => {
-    const { name, definition = UNKNOWN, serviceVersion = UNKNOWN, cpuMillis, memoryBytes, claims } = component;
+    const { definition = UNKNOWN, serviceVersion = UNKNOWN, pods, cpuMillis, memoryBytes, claims } = component;
     const cells = [
-      name,
+      nameOf(component),
       definition,
       serviceVersion,
-      podsOf(component),
+      String(pods),
       shown(cpuMillis, cpu),
       shown(memoryBytes, size),
     ];
@@ -77,20 +92,32 @@ export function servicesOf({ services }: PlanView): string {
   return [...outer, ...(inner > 0 ? [`${inner} ClusterIP`] : [])].join(', ') || 'none';
 }
 
-export function effectOf({ kind, cluster, changes, plan: { release } }: Preview): string {
-  const verb = !changes
+export function titleOf({ kind, namespace, name, cluster, changes }: Preview): string {
+  const effect = !changes
     ? 'would be created'
     : kind === 'Cluster'
       ? 'would be updated'
       : `acts on the Cluster ${cluster}`;
-  return release ? `${verb}, under KubeBlocks ${release}` : verb;
+  return `${kind} ${namespace}/${name} ${effect}`;
+}
+
+export function originOf({ file, plan: { release } }: PlanResult): string {
+  return `From ${placeOf(file)}${release ? `, for KubeBlocks ${release}` : ''}`;
 }
 
 export const NO_CHANGES = 'No change to the number, size or placement of pods, to volumes, or to Services.';
 
-/** Without its sign. The Cluster's own Services belong to no component, so they go by their names. */
-export function changeLine({ component, names, description }: Change): string {
-  return `${component ?? listed(names, 'and', 3)}: ${description}`;
+/** Each component's changes together, with their descriptions in one column. The layouts add the signs. */
+export function changeLines(changes: Change[]): { action: Change['action']; text: string }[] {
+  const byOwner = new Map<string, Change[]>();
+  for (const change of changes) {
+    // The Cluster's own Services belong to no component, so they go by their names.
+    memo(byOwner, printable(change.component ?? listed(change.names, 'and', 2)), () => []).push(change);
+  }
+  const width = [...byOwner.keys()].reduce((widest, { length }) => Math.max(widest, length), 0);
+  return [...byOwner].flatMap(([owner, own]) =>
+    own.map(({ action, description }) => ({ action, text: `${owner.padEnd(width)}  ${printable(description)}` })),
+  );
 }
 
 export function summaryOf(results: PlanResult[]): string {
