@@ -11,9 +11,26 @@ import { startRegisteredWebhook } from '../support/webhook.js';
 
 const SECRET = 'c2VjcmV0';
 const SCHEDULES = [
-  ...['0 3 * * *', ' 0  3 * * * ', '*/15 1-5/2 1,15 JAN-mar sun', '5/10 ? ? * *', '0,,5 03 * * 6', '+1 * * * *', '*-5 * * * *'],
+  ...[
+    '0 3 * * *',
+    ' 0  3 * * * ',
+    '*/15 1-5/2 1,15 JAN-mar sun',
+    '5/10 ? ? * *',
+    '0,,5 03 * * 6',
+    '+1 * * * *',
+    '*-5 * * * *',
+  ],
   ...['@daily', '@every 1h30m', '@every 1d', '@reboot', '@Daily', 'TZ=UTC 0 3 * * *', 'CRON_TZ=UTC 0 3 * * *'],
-  ...['0 24 * * *', '60 * * * *', '0 0 0 * *', '0 0 * 13 *', '0 0 * * 7', '0 0 * * sat-sun', '0 0 L * *', '0 0 * * 1#2'],
+  ...[
+    '0 24 * * *',
+    '60 * * * *',
+    '0 0 0 * *',
+    '0 0 * 13 *',
+    '0 0 * * 7',
+    '0 0 * * sat-sun',
+    '0 0 L * *',
+    '0 0 * * 1#2',
+  ],
   ...['*/0 * * * *', '1-2-3 * * * *', '1/2/3 * * * *', '-1 * * * *', '0 0 * mon *', '0 3 * *', '0 0 3 * * *', 'daily'],
 ];
 
@@ -54,15 +71,24 @@ t.test('backups on a real API server', { timeout: 180_000, ...(await needing(CON
     const args = [KBGUARD, 'snapshot', '--all-namespaces', '--kubeconfig', controlPlane.kubeconfig];
     const { stdout } = await run(process.execPath, args);
     const items = JSON.parse(stdout).items.filter(({ kind }) => kind.startsWith('Backup'));
-    const current = ['Backup', 'BackupPolicyTemplate', 'BackupRepo'].map((kind) => `${DATA_PROTECTION}/v1alpha1 ${kind}`);
-    t.same(items.map(({ apiVersion, kind }) => `${apiVersion} ${kind}`), [...current, `${V1ALPHA1} BackupPolicyTemplate`]);
+    const current = ['Backup', 'BackupPolicyTemplate', 'BackupRepo'].map(
+      (kind) => `${DATA_PROTECTION}/v1alpha1 ${kind}`,
+    );
+    t.same(
+      items.map(({ apiVersion, kind }) => `${apiVersion} ${kind}`),
+      [...current, `${V1ALPHA1} BackupPolicyTemplate`],
+    );
     t.ok(stdout.includes(RESTORE_ANNOTATION));
     t.notOk(stdout.includes(SECRET));
   });
 
   await t.test('a schedule is refused exactly when a CronJob with it is', async (t) => {
     for (const schedule of SCHEDULES) {
-      const reply = await controlPlane.call('POST', '/apis/batch/v1/namespaces/default/cronjobs?dryRun=All', cronJob(schedule));
+      const reply = await controlPlane.call(
+        'POST',
+        '/apis/batch/v1/namespaces/default/cronjobs?dryRun=All',
+        cronJob(schedule),
+      );
       t.equal(reply.status, cronProblem(schedule) ? 422 : 201, schedule);
     }
   });

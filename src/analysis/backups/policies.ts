@@ -42,7 +42,7 @@ function currentMethods(state: ClusterState, _: Plan, { definition }: ComponentP
 export function backupPolicies(context: Lookup, plan: Plan): BackupPolicy[] | undefined {
   const isLegacy = likely(plan.release, 'hasLegacyBackupTemplates');
   if (!mayRead(context, isLegacy ? 'LegacyBackupPolicyTemplate' : 'BackupPolicyTemplate')) return undefined;
-  const components = plan.components.filter(({ implied }) => !implied);
+  const { components } = plan;
   if (components.length === 0 || components.some(({ definition }) => !definition)) {
     context.skip("a component's definition is not known");
     return undefined;

@@ -1,5 +1,6 @@
 // Every place where a request or a new Cluster names a Backup that it will read.
-import { DATA_PROTECTION } from '../../kubeblocks/api/backups.js';
+import type { Config } from '../../config/config.js';
+import { DATA_PROTECTION, type Backup } from '../../kubeblocks/api/backups.js';
 import { DEPENDENCY_ANNOTATIONS, RESTORE_ANNOTATION } from '../../kubeblocks/api/labels.js';
 import type { OpsRequest } from '../../kubeblocks/api/ops-request.js';
 import { parseRestoreAnnotation } from '../../kubeblocks/api/restore-annotation.js';
@@ -7,7 +8,9 @@ import { likely, type Release } from '../../kubeblocks/releases/release.js';
 import type { FieldPath } from '../../kubernetes/objects/field-path.js';
 import type { Owner } from '../../plan/operator/owner.js';
 import type { Plan } from '../../plan/plan.js';
+import type { ClusterState } from '../../state/cluster-state.js';
 import type { Operation } from '../facts.js';
+import { isHidden } from '../tenancy.js';
 import { backupSettings } from './policies.js';
 
 export const RESTORE_ANNOTATION_PATH = ['metadata', 'annotations', RESTORE_ANNOTATION];
@@ -27,6 +30,8 @@ export interface BackupSource {
 }
 
 interface Reviewed {
+  state: ClusterState;
+  config: Config;
   namespace: string;
   operation: Operation;
   owner: Owner;
@@ -116,4 +121,9 @@ export function awaitsOthers({ request }: Reviewed): boolean {
 export function backupSources({ request, plan, operation, namespace, owner }: Reviewed): Iterable<BackupSource> {
   if (request) return ofRequest(request.ops, namespace, owner.release);
   return plan && operation === 'create' ? ofCluster(plan) : [];
+}
+
+/** The Backup itself, unless it is absent or in a namespace that the configuration hides. */
+export function backupOf(reviewed: Reviewed, { name, namespace }: BackupSource): Backup | undefined {
+  return isHidden(reviewed, namespace) ? undefined : reviewed.state.get('Backup', name, namespace);
 }

@@ -30,7 +30,9 @@ function byDefinitions(context: Lookup, { metadata, spec }: ComponentDefinition,
   const nameIt = ({ spec: { componentDef, serviceVersion } }: ParametersDefinition) =>
     componentDef && matchesName(componentDef, metadata.name) && isForVersion(serviceVersion);
   if (!mayRead(context, 'ParametersDefinition')) return undefined;
-  const found = likely(release, 'parametersNameTheirDefinition') ? state.list('ParametersDefinition').filter(nameIt) : [];
+  const found = likely(release, 'parametersNameTheirDefinition')
+    ? state.list('ParametersDefinition').filter(nameIt)
+    : [];
   if (found.length === 0 && !mayRead(context, 'ParamConfigRenderer')) return undefined;
   const renderers = state
     .list('ParamConfigRenderer')

@@ -34,7 +34,13 @@ function* changesIn(entry: Reconfigure, component: ComponentPlan, entryPath: Fie
 }
 
 /** Entries for a component that the Cluster lacks are left out. */
-export function* parameterChanges({ request, plan }: { request?: { ops: OpsRequest }; plan?: Plan }): Iterable<ParameterChange> {
+export function* parameterChanges({
+  request,
+  plan,
+}: {
+  request?: { ops: OpsRequest };
+  plan?: Plan;
+}): Iterable<ParameterChange> {
   if (!plan || request?.ops.spec.type !== 'Reconfiguring' || request.ops.spec.cancel) return;
   const { reconfigure, reconfigures = [] } = request.ops.spec;
   const components = new Map(plan.components.map((component) => [component.name, component]));

@@ -100,6 +100,7 @@ export const BEHAVIOURS = {
   readsRestoreField: { from: '1.2' },
   restoreTakesBackupNamespace: { from: '0.9.3' },
   hasLegacyBackupTemplates: { until: '1.0' },
+  keepsLongBackupNames: { until: '1.1', verified: { from: '0.9', until: '1.0.3' } },
   hasConfigConstraints: { until: '1.0' },
   refusesUnknownParameters: { from: '1.0' },
   refusesImmutableParameters: { from: '1.2' },

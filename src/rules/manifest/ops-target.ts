@@ -7,19 +7,21 @@ import type { Finding, ObjectContext, ObjectRule, RequestFacts } from '../rule.j
 /** Each costs a comparison with every name on offer. */
 const MOST_STRAYS = 20;
 
-function absentCluster({ ops, clusterName }: RequestFacts, { state, namespace }: ObjectContext): Finding {
+function absentCluster({ ops, clusterName }: RequestFacts, { state, namespace, config }: ObjectContext): Finding {
   const names = state.list('Cluster', namespace).map(({ metadata }) => metadata.name);
   const meant = nearest(clusterName, names);
   return {
     path: ['spec', ops.spec.clusterRef && !ops.spec.clusterName ? 'clusterRef' : 'clusterName'],
     message: `There is no Cluster ${quoted(clusterName)} in the namespace ${namespace}, so this change to it was not judged. The operator fails the request unless the Cluster is there first.`,
     fix: `${meant ? `name ${quoted(meant)} instead` : 'correct the name or the namespace'}, or create the Cluster first.`,
+    // The Cluster may arrive with the same apply, and the change would then be made unjudged.
+    doubt: config.tenants.requestBeforeCluster !== 'deny',
   };
 }
 
 export const opsTarget: ObjectRule = {
   id: 'manifest/ops-target',
-  action: 'warn',
+  action: 'deny',
   reads: 'object',
   kinds: ['OpsRequest'],
   *check(context) {

@@ -1,6 +1,8 @@
 // What a scheduled backup and a requested one are both checked for.
 import { methodsOf, type BackupPolicy } from '../../analysis/backups/policies.js';
+import { answer } from '../../kubeblocks/releases/release.js';
 import type { FieldPath } from '../../kubernetes/objects/field-path.js';
+import type { Plan } from '../../plan/plan.js';
 import { choicesNear } from '../../util/nearest.js';
 import { counted, quoted } from '../../util/phrases.js';
 import type { Finding } from '../rule.js';
@@ -29,7 +31,15 @@ export function withoutTemplate(path: FieldPath): Finding {
   };
 }
 
-export function* checkMethod(method: string, policies: BackupPolicy[], path: FieldPath): Iterable<Finding> {
+/** Before 1.0 the operator keeps the methods that someone has added to a stored Cluster's policy. */
+export const mayHaveOwnMethods = ({ release }: Plan) => answer(release, 'hasLegacyBackupTemplates') !== 'no';
+
+export function* checkMethod(
+  method: string,
+  policies: BackupPolicy[],
+  path: FieldPath,
+  doubt: boolean,
+): Iterable<Finding> {
   const offered = methodsOf(policies).map(({ name }) => name);
   if (offered.includes(method)) return;
   yield {
@@ -37,6 +47,7 @@ export function* checkMethod(method: string, policies: BackupPolicy[], path: Fie
     path,
     message: `The addon's BackupPolicyTemplate has no method ${quoted(method)}, so this backup would never be taken.`,
     fix: `use ${choicesNear(method, offered)}.`,
+    doubt,
   };
 }
 
@@ -50,5 +61,6 @@ export function* checkName(name: string, component: string, path: FieldPath): It
     path,
     message: `Backups of ${quoted(component)} are labelled ${name}, which has ${name.length} characters. A label holds ${LONGEST_LABEL}, so no backup would be taken.`,
     fix: `give a new Cluster a name that is ${counted(excess, 'character')} shorter. For one that runs, write a BackupPolicy and a BackupSchedule with shorter names.`,
+    restsOn: 'keepsLongBackupNames',
   };
 }

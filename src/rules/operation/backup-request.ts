@@ -1,9 +1,8 @@
 import { backupPolicies, backupSettings, methodsOf } from '../../analysis/backups/policies.js';
-import { answer } from '../../kubeblocks/releases/release.js';
 import { choicesNear } from '../../util/nearest.js';
 import { listed } from '../../util/phrases.js';
 import type { ObjectRule } from '../rule.js';
-import { checkMethod, checkName, checkRetention, withoutTemplate } from './backup-checks.js';
+import { checkMethod, checkName, checkRetention, mayHaveOwnMethods, withoutTemplate } from './backup-checks.js';
 
 export const backupRequest: ObjectRule = {
   id: 'operation/backup-request',
@@ -24,16 +23,18 @@ export const backupRequest: ObjectRule = {
     const [policy, another] = policies;
     // A policy of another name was written by hand, and kbguard does not read those.
     if (!policy) return yield* backupPolicyName ? [] : [withoutTemplate(['spec', 'clusterName'])];
-    // Before 1.0 the operator keeps the methods that someone has added to a policy.
-    const doubt = answer(plan.release, 'hasLegacyBackupTemplates') !== 'no';
+    const doubt = mayHaveOwnMethods(plan);
     const methods = methodsOf(policies);
     if (backupMethod) {
-      for (const finding of checkMethod(backupMethod, policies, pathOf('backupMethod'))) yield { ...finding, doubt };
+      yield* checkMethod(backupMethod, policies, pathOf('backupMethod'), doubt);
     } else if (!methods.some(({ snapshotVolumes }) => snapshotVolumes)) {
       yield {
         path: pathOf('backupMethod'),
         message: 'The request names no method. The default is a volume snapshot, which this addon does not offer.',
-        fix: `set backupMethod to ${choicesNear('', methods.map(({ name }) => name))}.`,
+        fix: `set backupMethod to ${choicesNear(
+          '',
+          methods.map(({ name }) => name),
+        )}.`,
         doubt,
       };
     }
@@ -42,7 +43,11 @@ export const backupRequest: ObjectRule = {
       subject: 'policy',
       path: pathOf('backupPolicyName'),
       message: `${policies.length} components have a default BackupPolicy, and the operator does not choose among them.`,
-      fix: `set backupPolicyName to ${listed(policies.map(({ name }) => name), 'or', 3)}.`,
+      fix: `set backupPolicyName to ${listed(
+        policies.map(({ name }) => name),
+        'or',
+        3,
+      )}.`,
       doubt: true,
     };
   },

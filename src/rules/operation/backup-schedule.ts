@@ -3,7 +3,7 @@ import { keepsNewerFields } from '../../analysis/optional-kinds.js';
 import { cronProblem } from '../../kubernetes/objects/cron.js';
 import { quoted } from '../../util/phrases.js';
 import type { Finding, Rule } from '../rule.js';
-import { checkMethod, checkName, checkRetention, withoutTemplate } from './backup-checks.js';
+import { checkMethod, checkName, checkRetention, mayHaveOwnMethods, withoutTemplate } from './backup-checks.js';
 
 const pathOf = (field: string) => ['spec', 'backup', field];
 
@@ -27,15 +27,18 @@ export const backupSchedule: Rule = {
     const { backup } = plan.cluster.spec;
     if (!backup || !takesBackups(plan) || (operation !== 'create' && !keepsNewerFields(context))) return;
     if (backup.enabled) yield* checkCron(backup.cronExpression, 'cronExpression');
-    if (backup.incrementalBackupEnabled) yield* checkCron(backup.incrementalCronExpression, 'incrementalCronExpression');
+    if (backup.incrementalBackupEnabled)
+      yield* checkCron(backup.incrementalCronExpression, 'incrementalCronExpression');
     yield* checkRetention(backup.retentionPeriod, pathOf('retentionPeriod'));
 
     const policies = backupPolicies(context, plan);
     if (!policies) return;
     if (policies.length === 0) return yield withoutTemplate(['spec', 'backup']);
     const { method, continuousMethod } = backup;
-    if (method) yield* checkMethod(method, policies, pathOf('method'));
-    if (backup.pitrEnabled && continuousMethod) yield* checkMethod(continuousMethod, policies, pathOf('continuousMethod'));
+    const doubt = operation !== 'create' && mayHaveOwnMethods(plan);
+    if (method) yield* checkMethod(method, policies, pathOf('method'), doubt);
+    if (backup.pitrEnabled && continuousMethod)
+      yield* checkMethod(continuousMethod, policies, pathOf('continuousMethod'), doubt);
     for (const { component, methods } of policies) {
       if (methods.some(({ name }) => name === method))
         yield* checkName(`${plan.name}-${component}-backup-schedule`, component, ['metadata', 'name']);

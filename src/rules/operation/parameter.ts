@@ -37,8 +37,18 @@ function* unsupported({ component, target, path, parameters }: ParameterChange):
   };
 }
 
-function* unknownKey({ key, path }: Parameter, catalogues: Catalogue[], release: Release, suggests: boolean): Iterable<Finding> {
-  const meant = suggests ? nearest(key, catalogues.flatMap(({ schemas }) => [...schemas.keys()])) : undefined;
+function* unknownKey(
+  { key, path }: Parameter,
+  catalogues: Catalogue[],
+  release: Release,
+  suggests: boolean,
+): Iterable<Finding> {
+  const meant = suggests
+    ? nearest(
+        key,
+        catalogues.flatMap(({ schemas }) => [...schemas.keys()]),
+      )
+    : undefined;
   const isRefused = likely(release, 'refusesUnknownParameters');
   // Before 1.0 any key goes into the file, and schemas leave out many real ones. MySQL takes "-" for "_".
   const plain = (word: string) => word.toLowerCase().replaceAll('-', '_');
@@ -47,7 +57,10 @@ function* unknownKey({ key, path }: Parameter, catalogues: Catalogue[], release:
   const effect = isRefused ? 'so the request would fail' : 'and the engine may not start with it';
   yield {
     path: at(path, 'key'),
-    message: `${quoted(key)} is not a parameter in ${listed(catalogues.map(({ title }) => title), 'or')}, ${effect}.`,
+    message: `${quoted(key)} is not a parameter in ${listed(
+      catalogues.map(({ title }) => title),
+      'or',
+    )}, ${effect}.`,
     fix: either(meant && `write ${meant}`, 'remove it from the request'),
     doubt: answer(release, 'refusesUnknownParameters') !== 'yes',
   };

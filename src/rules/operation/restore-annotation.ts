@@ -8,7 +8,13 @@ import { choicesNear } from '../../util/nearest.js';
 import { listed, quoted } from '../../util/phrases.js';
 import type { Finding, Rule } from '../rule.js';
 
-const exampleFor = ({ components }: Plan) => JSON.stringify({ [components[0]?.name ?? 'COMPONENT']: { name: 'BACKUP' } });
+const exampleFor = ({ components }: Plan) =>
+  JSON.stringify({ [components[0]?.name ?? 'COMPONENT']: { name: 'BACKUP' } });
+
+/** A ClusterDefinition that we cannot see may add components, or name them. */
+const mayHaveMore = ({ clusterDefName, clusterDefinition, components }: Plan) =>
+  Boolean(clusterDefName && !clusterDefinition) ||
+  components.some(({ shortcut, definition }) => shortcut && !definition);
 
 function* checkEntries(plan: Plan, sources: Map<string, RestoreSource>): Iterable<Finding> {
   const names = new Set(plan.components.map(({ name }) => name));
@@ -21,7 +27,7 @@ function* checkEntries(plan: Plan, sources: Map<string, RestoreSource>): Iterabl
       path,
       message: `The restore annotation is for ${listed(strays.map(quoted), 'and', 3)}, and the Cluster has no such component. ${restoresNothing ? 'It would start empty, and report success' : 'That part would not be restored'}.`,
       fix: `use the name of the component to restore as the key: ${choicesNear(strays[0], unrestored)}.`,
-      doubt: !restoresNothing || plan.components.some(({ shortcut, definition }) => shortcut && !definition),
+      doubt: !restoresNothing || mayHaveMore(plan),
     };
   }
   for (const component of names) {
@@ -48,7 +54,8 @@ export const restoreAnnotation: Rule = {
       if (!annotation || !isNew || spec.restore) return;
       return yield {
         path,
-        message: 'From 1.2 the operator ignores the restore annotation. The Cluster would start empty, and report success.',
+        message:
+          'From 1.2 the operator ignores the restore annotation. The Cluster would start empty, and report success.',
         fix: 'name the Backup in spec.restore.source, or make the Cluster with a Restore OpsRequest.',
         restsOn: 'ignoresRestoreAnnotation',
       };

@@ -1,4 +1,4 @@
-import { backupSources, type BackupSource } from '../../analysis/backups/sources.js';
+import { backupOf, backupSources, type BackupSource } from '../../analysis/backups/sources.js';
 import { CLUSTER_SNAPSHOT_ANNOTATION, isContinuous, type Backup } from '../../kubeblocks/api/backups.js';
 import { INSTANCE_LABEL } from '../../kubeblocks/api/labels.js';
 import { counted } from '../../util/phrases.js';
@@ -16,6 +16,12 @@ function faultOf(backup: Backup, { use, name, time, shards }: BackupSource, clus
       message: `The Backup ${name} is ${isContinuous(backup) ? 'Continuous' : (phase ?? 'not finished')}, and this needs one that is Completed.`,
       fix: `${mayComplete ? 'wait for it, or ' : ''}name a Completed Backup.`,
       doubt: mayComplete,
+    };
+  }
+  if (use === 'rebuild' && isContinuous(backup)) {
+    return {
+      message: `The Backup ${name} is Continuous, and a rebuild takes only a full or an incremental one.`,
+      fix: 'name a Completed Backup of one of those types.',
     };
   }
   if (use === 'restore' && annotations?.[CLUSTER_SNAPSHOT_ANNOTATION] === undefined) {
@@ -40,7 +46,7 @@ function faultOf(backup: Backup, { use, name, time, shards }: BackupSource, clus
 function* findings(context: ObjectContext): Iterable<Finding> {
   for (const source of backupSources(context)) {
     const { name, namespace, path } = source;
-    const backup = context.state.get('Backup', name, namespace);
+    const backup = backupOf(context, source);
     const fault = backup && faultOf(backup, source, context.request?.clusterName);
     if (fault) yield { subject: `${namespace}/${name}`, path, ...fault };
   }

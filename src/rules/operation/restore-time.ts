@@ -1,4 +1,4 @@
-import { backupSources, type BackupSource } from '../../analysis/backups/sources.js';
+import { backupOf, backupSources, type BackupSource } from '../../analysis/backups/sources.js';
 import { isContinuous, type Backup } from '../../kubeblocks/api/backups.js';
 import { quoted } from '../../util/phrases.js';
 import { distinct } from '../keys.js';
@@ -26,7 +26,10 @@ function momentOf(written: string): number {
 type Fault = Pick<Finding, 'message' | 'fix' | 'doubt'>;
 
 function faultOf(backup: Backup, use: BackupSource['use'], field: string, written = ''): Fault | undefined {
-  const { metadata: { name }, status } = backup;
+  const {
+    metadata: { name },
+    status,
+  } = backup;
   if (!isContinuous(backup)) {
     if (!written || status?.phase !== 'Completed') return undefined;
     return {
@@ -52,12 +55,17 @@ function faultOf(backup: Backup, use: BackupSource['use'], field: string, writte
   // The end of one that still runs moves on.
   const doubt = status?.phase === 'Running';
   if (!(moment > Date.parse(end))) return undefined;
-  return { message: `${written} is after the last moment that the Backup ${name} holds${doubt ? ' so far' : ''}.`, fix, doubt };
+  return {
+    message: `${written} is after the last moment that the Backup ${name} holds${doubt ? ' so far' : ''}.`,
+    fix,
+    doubt,
+  };
 }
 
 function* findings(context: ObjectContext): Iterable<Finding> {
-  for (const { use, name, namespace, time } of backupSources(context)) {
-    const backup = time && context.state.get('Backup', name, namespace);
+  for (const source of backupSources(context)) {
+    const { use, name, namespace, time } = source;
+    const backup = time && backupOf(context, source);
     const fault = backup && faultOf(backup, use, time.field, time.value);
     if (fault) yield { subject: `${namespace}/${name} ${time.value}`, path: time.path, ...fault };
   }

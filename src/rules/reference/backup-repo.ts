@@ -26,7 +26,9 @@ function demandOf(context: ObjectContext, plan: Plan): FieldPath | undefined {
     if (request.ops.spec.type !== 'Backup') return undefined;
     const { section, settings } = backupSettings(request.ops.spec);
     // A policy that was written by hand names its own repository.
-    const isOwn = plan.components.some(({ name }) => settings.backupPolicyName === `${plan.name}-${name}-backup-policy`);
+    const isOwn = plan.components.some(
+      ({ name }) => settings.backupPolicyName === `${plan.name}-${name}-backup-policy`,
+    );
     if (settings.backupPolicyName && !isOwn) return undefined;
     return isSnapshot(context, plan, settings.backupMethod) ? undefined : ['spec', section];
   }
@@ -58,7 +60,10 @@ function faultOf(repos: BackupRepo[], named: string | undefined): Pick<Finding, 
   }
   return {
     message: `There is no ${named ? `BackupRepo ${quoted(named)}` : 'default BackupRepo'}, so every backup would fail.`,
-    fix: either(another, named ? 'create it' : `create a BackupRepo with the annotation ${DEFAULT_REPO_ANNOTATION}: "true"`),
+    fix: either(
+      another,
+      named ? 'create it' : `create a BackupRepo with the annotation ${DEFAULT_REPO_ANNOTATION}: "true"`,
+    ),
   };
 }
 

@@ -1,4 +1,4 @@
-import { awaitsOthers, backupSources } from '../../analysis/backups/sources.js';
+import { awaitsOthers, backupOf, backupSources } from '../../analysis/backups/sources.js';
 import { mayRead } from '../../analysis/optional-kinds.js';
 import { quoted } from '../../util/phrases.js';
 import { distinct } from '../keys.js';
@@ -6,9 +6,11 @@ import { either } from '../fix.js';
 import type { Finding, ObjectContext, ObjectRule } from '../rule.js';
 
 function* findings(context: ObjectContext): Iterable<Finding> {
-  for (const { use, name, namespace, path, namespaceField } of backupSources(context)) {
-    if (context.state.get('Backup', name, namespace) || !mayRead(context, 'Backup', { namespace })) continue;
-    const effect = use === 'cluster' ? 'The Cluster gets no pods until there is one' : 'The request cannot be carried out';
+  for (const source of backupSources(context)) {
+    const { use, name, namespace, path, namespaceField } = source;
+    if (backupOf(context, source) || !mayRead(context, 'Backup', { namespace })) continue;
+    const effect =
+      use === 'cluster' ? 'The Cluster gets no pods until there is one' : 'The request cannot be carried out';
     yield {
       subject: `${namespace}/${name}`,
       path,

@@ -1,4 +1,5 @@
 import { CLUSTERS_BY_RESERVED_PORT, hostNetworkComponents, reservedPorts } from '../../analysis/reserved-ports.js';
+import { isHidden } from '../../analysis/tenancy.js';
 import type { Cluster } from '../../kubeblocks/api/cluster.js';
 import { quoted } from '../../util/phrases.js';
 import { either } from '../fix.js';
@@ -12,7 +13,10 @@ function holderOf(port: number, context: RuleContext): string | undefined {
   const isOther = ({ metadata }: Cluster) => metadata.name !== plan.name || metadata.namespace !== plan.namespace;
   // Of two stored Clusters that ask for a port, the one that has never come up is waiting for it.
   const holds = ({ status }: Cluster) => operation === 'create' || (status?.phase ?? 'Creating') !== 'Creating';
-  const holder = state.derive(CLUSTERS_BY_RESERVED_PORT).get(port)?.find((each) => isOther(each) && holds(each));
+  const holder = state
+    .derive(CLUSTERS_BY_RESERVED_PORT)
+    .get(port)
+    ?.find((each) => isOther(each) && holds(each) && !isHidden(context, each.metadata.namespace));
   if (!holder) return undefined;
   const { name, namespace } = holder.metadata;
   return namespace === plan.namespace ? `the Cluster ${name}` : 'a Cluster in another namespace';

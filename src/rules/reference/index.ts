@@ -17,4 +17,8 @@ export const referenceRules: AnyRule[] = [
   serviceAccount,
   runtimeClass,
   scheduler,
-  nodePort, hostPort, backup, backupRepo];
+  nodePort,
+  hostPort,
+  backup,
+  backupRepo,
+];

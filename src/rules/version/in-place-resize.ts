@@ -32,7 +32,9 @@ function* findings(context: RuleContext): Iterable<Finding> {
   const kubernetes = parseVersion(state.kubernetesVersion);
   if (!kubernetes) return context.skip("the state does not give Kubernetes' version");
   if (compareNumbers(kubernetes.numbers, NEEDS_SUBRESOURCE) < 0) return;
-  const running = new Map(runningGroups(previous).map(({ component, group }) => [`${component.name}/${group.id}`, group]));
+  const running = new Map(
+    runningGroups(previous).map(({ component, group }) => [`${component.name}/${group.id}`, group]),
+  );
   for (const { component, group } of runningGroups(plan)) {
     const before = running.get(`${component.name}/${group.id}`);
     const changed = before && SIZES.find((size) => sizeOf(group, size) !== sizeOf(before, size));
@@ -41,7 +43,10 @@ function* findings(context: RuleContext): Iterable<Finding> {
       component: component.name,
       path: resourcePath(group, changed[0], changed[1]),
       message: `KubeBlocks ${plan.release.installed?.text} resizes pods in place in a way that Kubernetes ${lineOf(kubernetes)} refuses, so the pods of ${quoted(component.name)} would keep their size and the change would never finish.`,
-      fix: [{ advice: `have KubeBlocks upgraded to ${mended}` }, { advice: 'have its feature gate inPlacePodVerticalScaling turned off' }],
+      fix: [
+        { advice: `have KubeBlocks upgraded to ${mended}` },
+        { advice: 'have its feature gate inPlacePodVerticalScaling turned off' },
+      ],
       restsOn,
     };
   }

@@ -25,4 +25,6 @@ export const versionRules: AnyRule[] = [
   chart,
   ignoredExtraEnv,
   downgrade,
-  knownBug, inPlaceResize];
+  knownBug,
+  inPlaceResize,
+];

@@ -21,14 +21,24 @@ const constraints = { parametersSchema: { schemaInJSON: schema }, immutableParam
 const described = (spec, name = 'engine') =>
   definition('ParametersDefinition', name, { fileName: `${name}.conf`, ...constraints, ...spec }, PARAMETERS);
 const renderer = (spec) =>
-  definition('ParamConfigRenderer', 'engine', { componentDef: 'redis-7-1.0.2', parametersDefs: ['engine'], ...spec }, PARAMETERS);
+  definition(
+    'ParamConfigRenderer',
+    'engine',
+    { componentDef: 'redis-7-1.0.2', parametersDefs: ['engine'], ...spec },
+    PARAMETERS,
+  );
 
 const on = (version, ...more) => [...platform(version), clusterOf(), ...more];
 const current = (...more) => on('1.0.2', described(), renderer(), ...more);
 const newest = on('1.2.0-alpha.3', described({ componentDef: '^redis-\\d' }));
 const configs = [{ name: 'conf', constraintRef: 'engine', keys: ['engine.conf'] }];
 const old = (constraint = definition('ConfigConstraint', 'engine', constraints, 'apps.kubeblocks.io/v1beta1')) =>
-  on('0.9.5', clusterOf({}, { apiVersion: V1ALPHA1 }), componentDefinition('redis-7-1.0.2', { configs }, V1ALPHA1), constraint);
+  on(
+    '0.9.5',
+    clusterOf({}, { apiVersion: V1ALPHA1 }),
+    componentDefinition('redis-7-1.0.2', { configs }, V1ALPHA1),
+    constraint,
+  );
 
 const set = (key, value, componentName = 'main') =>
   opsRequest({ type: 'Reconfiguring', reconfigures: [{ componentName, parameters: [{ key, value }] }] });
@@ -36,7 +46,12 @@ const setInFile = (key, value, { name = 'conf', file = 'engine.conf' } = {}) => 
   const configurations = [{ name, keys: [{ key: file, parameters: [{ key, value }] }] }];
   return opsRequest({ type: 'Reconfiguring', reconfigure: { componentName: 'main', configurations } }, V1ALPHA1);
 };
-const rows = (rule, all) => table(t, rule, all.map((row) => ({ objects: current(), ...row })));
+const rows = (rule, all) =>
+  table(
+    t,
+    rule,
+    all.map((row) => ({ objects: current(), ...row })),
+  );
 
 const SOUND = {
   max_connections: ['1', '1000', "'30'", '', undefined],
@@ -69,7 +84,9 @@ const WRONG = [
 ];
 
 rows('operation/parameter', [
-  ...Object.entries(SOUND).flatMap(([key, values]) => values.map((value) => ({ title: `${key}=${value}`, manifest: set(key, value) }))),
+  ...Object.entries(SOUND).flatMap(([key, values]) =>
+    values.map((value) => ({ title: `${key}=${value}`, manifest: set(key, value) })),
+  ),
   ...WRONG.map(([key, value, deny]) => ({ title: `${key}=${value}`, manifest: set(key, value), deny })),
   { title: "an unknown component is another rule's", manifest: set('x', 'y', 'other') },
   {
@@ -77,26 +94,73 @@ rows('operation/parameter', [
     manifest: set('pool', '3'),
     objects: current(
       renderer({ parametersDefs: ['engine', 'pooler'] }),
-      described({ parametersSchema: { schemaInJSON: { properties: { spec: { properties: { pool: { type: 'integer' } } } } } } }, 'pooler'),
+      described(
+        { parametersSchema: { schemaInJSON: { properties: { spec: { properties: { pool: { type: 'integer' } } } } } } },
+        'pooler',
+      ),
     ),
   },
-  { title: 'an addon with no schema takes anything', manifest: set('x', 'y'), objects: current(renderer({ parametersDefs: [] })) },
-  { title: 'a schema that is not compiled', manifest: set('x', 'y'), objects: current(described({ parametersSchema: { cue: '#A: {}' } })), skipped: /not yet compiled/ },
-  { title: 'a renderer for another version', manifest: set('level', '1'), objects: current(renderer({ serviceVersion: '6.0.0' })), warn: /describes no parameters/ },
-  { title: 'schemas forbidden', manifest: set('x', 'y'), knowledge: { ParametersDefinition: 'forbidden' }, skipped: /may not list/ },
+  {
+    title: 'an addon with no schema takes anything',
+    manifest: set('x', 'y'),
+    objects: current(renderer({ parametersDefs: [] })),
+  },
+  {
+    title: 'a schema that is not compiled',
+    manifest: set('x', 'y'),
+    objects: current(described({ parametersSchema: { cue: '#A: {}' } })),
+    skipped: /not yet compiled/,
+  },
+  {
+    title: 'a renderer for another version',
+    manifest: set('level', '1'),
+    objects: current(renderer({ serviceVersion: '6.0.0' })),
+    warn: /describes no parameters/,
+  },
+  {
+    title: 'schemas forbidden',
+    manifest: set('x', 'y'),
+    knowledge: { ParametersDefinition: 'forbidden' },
+    skipped: /may not list/,
+  },
 
-  { title: '1.2, sound with no renderer', manifest: set('level', '1'), objects: newest, knowledge: { ParamConfigRenderer: 'unknown' } },
+  {
+    title: '1.2, sound with no renderer',
+    manifest: set('level', '1'),
+    objects: newest,
+    knowledge: { ParamConfigRenderer: 'unknown' },
+  },
   { title: '1.2, a wrong value', manifest: set('level', '3'), objects: newest, deny: /0, 1 or 2/ },
   { title: '1.2, an unknown key', manifest: set('levl', '1'), objects: newest, warn: /would fail.*write level/ },
   { title: '1.2, a unit', manifest: set('buffer', '512M'), objects: newest, warn: /takes no unit/ },
 
   { title: '0.9, sound', manifest: setInFile('buffer', '512M'), objects: old() },
-  { title: '0.9, a wrong value', manifest: setInFile('level', '3'), objects: old(), deny: /^spec.reconfigure.configurations\[0\].keys\[0\].parameters\[0\].value/ },
-  { title: '0.9, a slip', manifest: setInFile('max_conections', '3'), objects: old(), warn: /may not start.*write max_connections/ },
+  {
+    title: '0.9, a wrong value',
+    manifest: setInFile('level', '3'),
+    objects: old(),
+    deny: /^spec.reconfigure.configurations\[0\].keys\[0\].parameters\[0\].value/,
+  },
+  {
+    title: '0.9, a slip',
+    manifest: setInFile('max_conections', '3'),
+    objects: old(),
+    warn: /may not start.*write max_connections/,
+  },
   { title: "0.9, a plugin's key", manifest: setInFile('audit.log_level', '3'), objects: old() },
   { title: '0.9, dashes', manifest: setInFile('max-connections', '3'), objects: old() },
-  { title: '0.9, a wrong template', manifest: setInFile('level', '1', { name: 'config' }), objects: old(), deny: /no configuration template "config".*use conf/ },
-  { title: '0.9, a file with no constraint', manifest: setInFile('level', '1', { file: 'hba.conf' }), objects: old(), warn: /fileContent/ },
+  {
+    title: '0.9, a wrong template',
+    manifest: setInFile('level', '1', { name: 'config' }),
+    objects: old(),
+    deny: /no configuration template "config".*use conf/,
+  },
+  {
+    title: '0.9, a file with no constraint',
+    manifest: setInFile('level', '1', { file: 'hba.conf' }),
+    objects: old(),
+    warn: /fileContent/,
+  },
   {
     title: 'a v1alpha1 ConfigConstraint',
     manifest: setInFile('level', '3'),
@@ -113,7 +177,11 @@ rows('operation/parameter-immutable', [
 ]);
 
 rows('memory/buffer', [
-  { title: 'over the limit', manifest: set('innodb_buffer_pool_size', '4G'), warn: /take 4Gi, and the memory limit of "main" is 2Gi/ },
+  {
+    title: 'over the limit',
+    manifest: set('innodb_buffer_pool_size', '4G'),
+    warn: /take 4Gi, and the memory limit of "main" is 2Gi/,
+  },
   { title: 'in bytes', manifest: set('innodb_buffer_pool_size', String(2 ** 31)), warn: /take 2Gi/ },
   { title: 'under it', manifest: set('innodb_buffer_pool_size', '1536M') },
   { title: 'in pages', manifest: set('shared_buffers', '524288'), warn: /take 4Gi/ },

@@ -103,6 +103,8 @@ t.test('sound requests get silence, and each is told of a component that is not 
   }
 });
 
+const CLUSTER_FIRST = { tenants: { requestBeforeCluster: 'deny' } };
+
 table(t, 'manifest/ops-target', [
   {
     title: 'no such Cluster',
@@ -112,8 +114,27 @@ table(t, 'manifest/ops-target', [
   {
     title: 'no such Cluster, where that is denied',
     ...sending(restart({}, { clusterName: 'other' })),
-    config: { rules: { 'manifest/ops-target': 'deny' } },
+    config: CLUSTER_FIRST,
     deny: /no Cluster "other"/,
+  },
+  { title: 'its Cluster is there', ...sending(restart()), config: CLUSTER_FIRST },
+  {
+    title: 'a Restore, where that is denied',
+    ...sending({ type: 'Restore', clusterName: 'new' }),
+    config: CLUSTER_FIRST,
+  },
+  {
+    title: 'a component may still arrive',
+    ...sending(restart({ componentName: 'side' })),
+    config: CLUSTER_FIRST,
+    warn: /no component/,
+  },
+  {
+    title: 'Clusters are stale',
+    ...sending(restart({}, { clusterName: 'other' })),
+    config: CLUSTER_FIRST,
+    knowledge: { Cluster: 'stale' },
+    skipped: /out of date/,
   },
   { title: 'a Restore makes its Cluster', ...sending({ type: 'Restore', clusterName: 'new' }) },
 ]);

@@ -18,7 +18,12 @@ const backups = [
   backup('young', { type: 'Continuous', phase: 'Running' }),
 ];
 const on = (version) => [...platform(version), ...backups, clusterOf()];
-const rows = (rule, all) => table(t, rule, all.map((row) => ({ objects: on('1.0.2'), ...row })));
+const rows = (rule, all) =>
+  table(
+    t,
+    rule,
+    all.map((row) => ({ objects: on('1.0.2'), ...row })),
+  );
 
 const restore = (backupName, fields, clusterName = 'copy') =>
   opsRequest({ type: 'Restore', clusterName, restore: { backupName, ...fields } });
@@ -27,7 +32,8 @@ const annotated = (value, fields) => clusterOf(fields, { annotations: annotation
 const from = (name, fields) => annotated({ main: { name, ...fields } });
 const bySpec = (name, fields, kind = 'Backup') =>
   cluster({ componentSpecs: [component()], restore: { source: { apiGroup: DATA_PROTECTION, kind, name }, ...fields } });
-const rebuild = (backupName) => opsRequest({ type: 'RebuildInstance', rebuildFrom: [{ componentName: 'main', backupName }] });
+const rebuild = (backupName) =>
+  opsRequest({ type: 'RebuildInstance', rebuildFrom: [{ componentName: 'main', backupName }] });
 const child = (parentBackupName) => opsRequest({ type: 'Backup', backup: { parentBackupName } });
 const waiting = restore('gone');
 waiting.metadata.annotations = { 'operations.kubeblocks.io/dependent-on-successful-ops': 'take-it' };
@@ -37,8 +43,17 @@ rows('reference/backup', [
   { title: 'missing', manifest: restore('gone'), deny: /^spec.restore.backupName: There is no Backup "gone"/ },
   { title: 'in a namespace that is not named', manifest: restore('far'), deny: /^(?!.*shop).*set backupNamespace/ },
   { title: 'in the namespace that is named', manifest: restore('far', { backupNamespace: 'shop' }) },
-  { title: 'a release without backupNamespace', manifest: restore('far'), objects: on('0.9.2'), deny: /lists there\.$/ },
-  { title: 'by its old name', manifest: opsRequest({ type: 'Restore', restoreSpec: { backupName: 'gone' } }), deny: /restoreSpec/ },
+  {
+    title: 'a release without backupNamespace',
+    manifest: restore('far'),
+    objects: on('0.9.2'),
+    deny: /lists there\.$/,
+  },
+  {
+    title: 'by its old name',
+    manifest: opsRequest({ type: 'Restore', restoreSpec: { backupName: 'gone' } }),
+    deny: /restoreSpec/,
+  },
   { title: 'an earlier request may take it', manifest: waiting, warn: /no Backup/ },
   { title: 'a rebuild', manifest: rebuild('gone'), deny: /^spec.rebuildFrom\[0\].backupName/ },
   { title: 'a parent', manifest: child('gone'), deny: /parentBackupName/ },
@@ -52,7 +67,11 @@ rows('reference/backup', [
   },
   { title: 'a Cluster waits for it', manifest: from('gone'), warn: /no pods until/ },
   { title: 'a Cluster names its namespace', manifest: from('far', { namespace: 'shop' }) },
-  { title: 'a Cluster that was restored long ago', manifest: annotated({ main: { name: 'gone' } }, { replicas: 2 }), old: clusterOf() },
+  {
+    title: 'a Cluster that was restored long ago',
+    manifest: annotated({ main: { name: 'gone' } }, { replicas: 2 }),
+    old: clusterOf(),
+  },
   { title: 'spec.restore', manifest: bySpec('gone'), objects: on('1.2.0'), warn: /^spec.restore.source.name/ },
   { title: 'spec.restore from another kind', manifest: bySpec('gone', {}, 'Dump'), objects: on('1.2.0') },
   { title: 'Backups unknown', manifest: restore('gone'), knowledge: { Backup: 'unknown' }, skipped: /no Backup/ },
@@ -65,7 +84,10 @@ t.test('an older ClusterRole skips the check without a word to the user', async 
 });
 
 const sharded = (shards) =>
-  cluster({ shardings: [{ name: 'shard', shards, template: component() }] }, { annotations: annotation({ shard: { name: 'wide' } }) });
+  cluster(
+    { shardings: [{ name: 'shard', shards, template: component() }] },
+    { annotations: annotation({ shard: { name: 'wide' } }) },
+  );
 rows('operation/restore-source', [
   { title: 'Completed', manifest: restore('nightly') },
   { title: 'Continuous', manifest: restore('log') },
@@ -73,6 +95,7 @@ rows('operation/restore-source', [
   { title: 'Failed, by annotation', manifest: from('failed'), deny: /is Failed/ },
   { title: 'may complete', manifest: restore('busy'), warn: /is Running.*wait for it/ },
   { title: 'a rebuild takes no Continuous one', manifest: rebuild('log'), deny: /is Continuous/ },
+  { title: 'nor one that has ended', manifest: rebuild('ended'), deny: /only a full or an incremental/ },
   { title: 'no Cluster in it', manifest: restore('bare'), deny: /cluster-snapshot/ },
   { title: 'a Cluster needs none in it', manifest: from('bare') },
   { title: 'its own parent', manifest: child('nightly') },
@@ -83,11 +106,21 @@ rows('operation/restore-source', [
 
 const until = (restorePointInTime, name = 'log') => restore(name, { restorePointInTime });
 const SOUND_TIMES = [timeRange.start, timeRange.end, '2026-03-05T07:59:59.5+08:00', 'Mar 05,2026 08:00:00 UTC+0800'];
-const UNREADABLE_TIMES = ['2026-03-02', '2026-03-02 10:00:00', '2026-03-02T10:00:00', '2026-02-30T10:00:00Z', 'Mrz 02,2026 08:00:00 UTC+0800'];
+const UNREADABLE_TIMES = [
+  '2026-03-02',
+  '2026-03-02 10:00:00',
+  '2026-03-02T10:00:00',
+  '2026-02-30T10:00:00Z',
+  'Mrz 02,2026 08:00:00 UTC+0800',
+];
 rows('operation/restore-time', [
   ...SOUND_TIMES.map((time) => ({ title: time, manifest: until(time) })),
   ...UNREADABLE_TIMES.map((time) => ({ title: time, manifest: until(time), deny: /cannot read the time/ })),
-  { title: 'too early', manifest: until('2026-03-01T07:00:00+08:00'), deny: /before.*from 2026-03-01T00:00:00Z to 2026-03-05/ },
+  {
+    title: 'too early',
+    manifest: until('2026-03-01T07:00:00+08:00'),
+    deny: /before.*from 2026-03-01T00:00:00Z to 2026-03-05/,
+  },
   { title: 'too late so far', manifest: until('2026-03-06T00:00:00Z'), warn: /holds so far/ },
   { title: 'too late for good', manifest: until('2026-03-06T00:00:00Z', 'ended'), deny: /after the last/ },
   { title: 'no time', manifest: restore('log'), deny: /without a time/ },
@@ -95,8 +128,17 @@ rows('operation/restore-time', [
   { title: 'a full Backup ignores it', manifest: until(timeRange.end, 'nightly'), warn: /is ignored/ },
   { title: 'a full Backup needs none', manifest: restore('nightly') },
   { title: 'by annotation', manifest: from('log', { restoreTime: timeRange.end }) },
-  { title: "the annotation takes no kbcli's form", manifest: from('log', { restoreTime: SOUND_TIMES[3] }), deny: /cannot read/ },
-  { title: 'spec.restore', manifest: bySpec('log', { pitr: 'noon' }), objects: on('1.2.0'), deny: /^spec.restore.pitr/ },
+  {
+    title: "the annotation takes no kbcli's form",
+    manifest: from('log', { restoreTime: SOUND_TIMES[3] }),
+    deny: /cannot read/,
+  },
+  {
+    title: 'spec.restore',
+    manifest: bySpec('log', { pitr: 'noon' }),
+    objects: on('1.2.0'),
+    deny: /^spec.restore.pitr/,
+  },
 ]);
 
 rows('operation/restore-target', [
@@ -110,7 +152,8 @@ rows('operation/restore-target', [
   },
 ]);
 
-const pair = (value) => cluster({ componentSpecs: [component(), component({ name: 'side' })] }, { annotations: annotation(value) });
+const pair = (value) =>
+  cluster({ componentSpecs: [component(), component({ name: 'side' })] }, { annotations: annotation(value) });
 rows('operation/restore-annotation', [
   { title: 'sound', manifest: from('nightly', { volumeRestorePolicy: 'Parallel', restoreTime: null }) },
   ...['', '{}', 'null'].map((value) => ({ title: `nothing in it: ${value}`, manifest: annotated(value) })),
@@ -119,9 +162,22 @@ rows('operation/restore-annotation', [
   { title: 'not JSON', manifest: annotated('{main: nightly}'), deny: /it is not JSON.*'{"main":{"name":"BACKUP"}}'/ },
   { title: 'a list', manifest: annotated('[]'), deny: /not a JSON object/ },
   { title: 'a bare name', manifest: annotated({ main: 'nightly' }), deny: /"main" is not an object/ },
-  { title: 'a flag without quotes', manifest: from('nightly', { late: true }), deny: /"late" of "main" is not a string/ },
+  {
+    title: 'a flag without quotes',
+    manifest: from('nightly', { late: true }),
+    deny: /"late" of "main" is not a string/,
+  },
   { title: 'no name', manifest: annotated({ main: { backup: 'nightly' } }), deny: /names no Backup/ },
   { title: 'no such component', manifest: annotated({ redis: { name: 'nightly' } }), deny: /start empty.*key: main/ },
+  {
+    title: 'a topology that cannot be seen may add it',
+    manifest: cluster(
+      { clusterDef: 'redis', componentSpecs: [component()] },
+      { annotations: annotation({ side: { name: 'nightly' } }) },
+    ),
+    knowledge: { ClusterDefinition: 'unknown' },
+    warn: /no such component/,
+  },
   { title: 'one key of two is astray', manifest: pair({ main: { name: 'a' }, sid: { name: 'b' } }), warn: /key: side/ },
   { title: 'a spare key, with all restored', manifest: annotated({ main: { name: 'a' }, gone: { name: 'b' } }) },
   { title: 'broken by an edit', manifest: annotated('{', { replicas: 2 }), old: clusterOf(), deny: /not JSON/ },
@@ -140,7 +196,9 @@ t.test('nothing secret is kept, and what is kept reads back the same', async (t)
     annotated(`{"main":{"connectionPassword":"${secret}"`),
     annotated(`"${secret}"`),
     clusterOf({ configs: [{ name: 'conf', variables: { password: secret } }] }),
-    backup('nightly', { annotations: { 'kubeblocks.io/cluster-snapshot': secret, 'kubeblocks.io/encrypted-system-accounts': secret } }),
+    backup('nightly', {
+      annotations: { 'kubeblocks.io/cluster-snapshot': secret, 'kubeblocks.io/encrypted-system-accounts': secret },
+    }),
   ];
   for (const object of objects) {
     const { value } = readObject(object.kind, object);
