@@ -1,4 +1,5 @@
 // What the API server does to a pod before the scheduler or a quota sees it.
+import { derivedFrom } from '../../util/memo.js';
 import type { LimitRange, RuntimeClass } from './core-kinds.js';
 import type { Container, PodSpec, ResourceList } from './pod-spec.js';
 import { amountOf } from './quantity.js';
@@ -18,8 +19,8 @@ function containerDefaults(limitRanges: readonly LimitRange[]): { limits: Resour
   return { limits, requests };
 }
 
-/** Limits stand in for missing requests, then LimitRange defaults apply, then the RuntimeClass adds its part. */
-export function admittedPod(pod: PodSpec, limitRanges: readonly LimitRange[], runtimeClass?: RuntimeClass): PodSpec {
+/** Limits stand in for missing requests, then LimitRange defaults apply. */
+const defaultersOf = derivedFrom((limitRanges: readonly LimitRange[]) => {
   const defaults = containerDefaults(limitRanges);
   const fill = (container: Container): Container => ({
     ...container,
@@ -28,7 +29,15 @@ export function admittedPod(pod: PodSpec, limitRanges: readonly LimitRange[], ru
       requests: { ...defaults.requests, ...container.resources?.limits, ...container.resources?.requests },
     },
   });
-  const admitted = { ...pod, containers: pod.containers.map(fill), initContainers: pod.initContainers?.map(fill) };
+  // All containers but the first are the same objects in every pod of a definition.
+  return { fill, fillShared: derivedFrom(fill) };
+});
+
+/** The containers get their defaults, then the RuntimeClass adds its part. */
+export function admittedPod(pod: PodSpec, limitRanges: readonly LimitRange[], runtimeClass?: RuntimeClass): PodSpec {
+  const { fill, fillShared } = defaultersOf(limitRanges);
+  const containers = pod.containers.map((container, i) => (i === 0 ? fill(container) : fillShared(container)));
+  const admitted = { ...pod, containers, initContainers: pod.initContainers?.map(fillShared) };
   if (!runtimeClass) return admitted;
   return {
     ...admitted,
