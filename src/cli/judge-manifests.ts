@@ -4,13 +4,14 @@ import { valueAt } from '../documents/edits.js';
 import { HelmTemplates } from '../documents/helm.js';
 import { isManifest, unwrapLists, type Manifest } from '../documents/objects.js';
 import { isPlaceholder, Unfilled } from '../documents/templates.js';
-import { rulesInForce } from '../judge/actions.js';
+import { rulesInForce, type RulesInForce } from '../judge/actions.js';
 import { isJudged } from '../judge/judged-kinds.js';
 import type { Verdict } from '../judge/verdict.js';
 import { resultOf, type Result, type RunResults } from '../reports/report.js';
 import type { AnyRule } from '../rules/rule.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { InputError, messageOf } from '../util/errors.js';
+import { derivedFrom } from '../util/memo.js';
 import { counted } from '../util/phrases.js';
 import { Batch, type Circumstances } from './batch.js';
 import { identityOf } from './identity.js';
@@ -27,11 +28,16 @@ export function namespacesOf(documents: Document[], fallback = 'default'): strin
 const judgesChanges = ({ operations = ['create'], kinds = ['Cluster'] }: AnyRule) =>
   kinds.includes('Cluster') && operations.includes('update') && !operations.includes('create');
 
+const changeRulesOf = derivedFrom((inForce: RulesInForce) =>
+  [...inForce.keys()]
+    .filter(judgesChanges)
+    .map(({ id }) => ({ rule: id, reason: 'there is no earlier version to compare with' })),
+);
+
 /** Without a base or the namespace's Clusters, a change cannot be told from a new Cluster. */
 function skippedChanges({ kind, namespace }: Verdict, { state, config, circumstances }: Batch): Result['skipped'] {
   if (kind !== 'Cluster' || circumstances.base || state.knows('Cluster', { namespace })) return [];
-  const rules = [...rulesInForce(config, { namespace }).keys()].filter(judgesChanges);
-  return rules.map(({ id }) => ({ rule: id, reason: 'there is no earlier version to compare with' }));
+  return changeRulesOf(rulesInForce(config, { namespace }));
 }
 
 /** An annotation or a variable may hold any text, so a placeholder there shows only when a rule objects to it. */

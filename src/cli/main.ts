@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import nodeModule from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../util/errors.js';
 import { version } from '../util/package-files.js';
@@ -40,6 +41,11 @@ for (const command of [
   program.addCommand(command().exitOverride());
 }
 for (const command of program.commands) command.showHelpAfterError(`See: kbguard ${command.name()} --help`);
+
+// Node keeps compiled code between runs from 22.8. A server starts too seldom to gain by that.
+program.hook('preAction', (_, command) => {
+  if (command.name() !== 'serve') (nodeModule as { enableCompileCache?: () => void }).enableCompileCache?.();
+});
 
 // A reader such as `head` may leave early. The exit status still tells the result.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

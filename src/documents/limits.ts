@@ -10,3 +10,5 @@ export const LINED_DOCUMENT_BYTES = 16 * MIB;
 /** The values in a document that uses aliases, once they are expanded. */
 export const EXPANDED_VALUES = 1_000_000;
 export const NESTING_DEPTH = 100;
+/** A document is parsed again for each place where kubectl takes more than the parser does. */
+export const MOST_REPAIRS = 200;

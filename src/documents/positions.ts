@@ -3,7 +3,7 @@
 import { EVENT_ID, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml-5';
 import type { Event } from 'js-yaml-5';
 import type { FieldPath, Step } from '../kubernetes/objects/field-path.js';
-import { NESTING_DEPTH } from './limits.js';
+import { MOST_REPAIRS, NESTING_DEPTH } from './limits.js';
 import { plainValue } from './scalars.js';
 
 /** A scalar, alias, list or mapping as it is written. */
@@ -27,17 +27,24 @@ export interface Entry {
   merged?: boolean;
 }
 
-const MOST_JOINED_LINES = 200;
+/** The text without one thing that kubectl takes and the standard does not. No offset moves. */
+function conformed(text: string, reason: string, at: number): string {
+  const [before, after] = [text.slice(0, at), text.slice(at)];
+  // Quoted text and brackets may go on at any indentation.
+  if (reason === 'deficient indentation')
+    return before.replace(/\r?\n(?=.*$)/, (end) => ' '.repeat(end.length)) + after;
+  if (reason === 'unknown escape sequence') return before + after.replace(/^'/, '"');
+  // A comment needs no space after a quote or a bracket.
+  return before + after.replace(/^#.*/, (comment) => ' '.repeat(comment.length));
+}
 
-/** kubectl lets quoted text and brackets go on at any indentation. Joining such a line moves no offset. */
-function eventsOf(text: string, joined = 0): Event[] {
+function eventsOf(text: string, repairs = 0): Event[] {
   try {
     return parseEvents(text, { maxDepth: NESTING_DEPTH });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    const lineEnd = error.reason === 'deficient indentation' ? text.lastIndexOf('\n', error.mark?.position) : -1;
-    if (lineEnd < 0 || joined === MOST_JOINED_LINES) return [];
-    return eventsOf(`${text.slice(0, lineEnd).replace(/\r$/, ' ')} ${text.slice(lineEnd + 1)}`, joined + 1);
+    const repaired = conformed(text, error.reason, error.mark?.position ?? 0);
+    return repaired === text || repairs === MOST_REPAIRS ? [] : eventsOf(repaired, repairs + 1);
   }
 }
 

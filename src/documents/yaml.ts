@@ -1,6 +1,6 @@
 import { load, YAMLException } from 'js-yaml';
 import { isRecord } from '../kubernetes/objects/shape.js';
-import { EXPANDED_VALUES, NESTING_DEPTH } from './limits.js';
+import { EXPANDED_VALUES, MOST_REPAIRS, NESTING_DEPTH } from './limits.js';
 import { KUBECTL_SCHEMA, MERGE_KEY } from './scalars.js';
 
 /** Thrown for a document that is small as text, but too large once its aliases are expanded. */
@@ -29,8 +29,19 @@ function expanded(root: unknown): unknown {
   return copy(root, 0);
 }
 
+/** Unlike the standard, kubectl takes `\'` within double quotes. */
+function loaded(text: string, repairs = 0): unknown {
+  try {
+    return load(text, OPTIONS);
+  } catch (error) {
+    const at = error instanceof YAMLException && error.reason === 'unknown escape sequence' ? error.mark.position : -1;
+    if (text[at] !== "'" || repairs === MOST_REPAIRS) throw error;
+    return loaded(text.slice(0, at - 1) + text.slice(at), repairs + 1);
+  }
+}
+
 /** The value of one document. */
 export function parseYaml(text: string): unknown {
-  const value = load(text, OPTIONS);
+  const value = loaded(text);
   return ALIAS_OR_MERGE.test(text) ? expanded(value) : value;
 }

@@ -5,7 +5,6 @@ import {
   name,
   record,
   section,
-  shared,
   text,
   texts,
   type Of,
@@ -28,32 +27,24 @@ const DEEPEST = 16;
 
 const isScalar = (value: unknown) => ['string', 'number', 'boolean'].includes(typeof value);
 
-/** Most parameters are alike, such as all that are ON or OFF. What is not understood is left out, and so allows more. */
-const leaf = shared((value): ParameterSchema => {
-  const { type, enum: choices, minimum, maximum, pattern } = isRecord(value) ? value : {};
-  return {
-    ...(typeof type === 'string' && { type }),
-    ...(Array.isArray(choices) && choices.every(isScalar) && { enum: choices as ParameterSchema['enum'] }),
-    ...(typeof minimum === 'number' && { minimum }),
-    ...(typeof maximum === 'number' && { maximum }),
-    ...(typeof pattern === 'string' && { pattern }),
-  };
-});
+/** What is not understood is left out, and so allows more. A state has tens of thousands of these. */
+function trimmed(value: unknown, depth: number): ParameterSchema {
+  const kept: ParameterSchema = {};
+  if (!isRecord(value)) return kept;
+  const { type, enum: choices, minimum, maximum, pattern, properties, additionalProperties: others } = value;
+  if (typeof type === 'string') kept.type = type;
+  if (Array.isArray(choices) && choices.every(isScalar)) kept.enum = choices as ParameterSchema['enum'];
+  if (typeof minimum === 'number') kept.minimum = minimum;
+  if (typeof maximum === 'number') kept.maximum = maximum;
+  if (typeof pattern === 'string') kept.pattern = pattern;
+  if (depth >= DEEPEST || !(isRecord(properties) || isRecord(others))) return kept;
+  const entries = Object.entries(isRecord(properties) ? properties : {});
+  kept.properties = Object.fromEntries(entries.map(([key, each]) => [key, trimmed(each, depth + 1)]));
+  if (isRecord(others)) kept.additionalProperties = trimmed(others, depth + 1);
+  return kept;
+}
 
-const schema: Shape<ParameterSchema | undefined> = (root, trail) => {
-  const trim = (value: unknown, depth: number): ParameterSchema => {
-    const own = leaf(value, trail) ?? {};
-    const { properties, additionalProperties } = isRecord(value) && depth < DEEPEST ? value : {};
-    if (!isRecord(properties) && !isRecord(additionalProperties)) return own;
-    const entries = Object.entries(isRecord(properties) ? properties : {});
-    return {
-      ...own,
-      properties: Object.fromEntries(entries.map(([key, each]) => [key, trim(each, depth + 1)])),
-      ...(isRecord(additionalProperties) && { additionalProperties: trim(additionalProperties, depth + 1) }),
-    };
-  };
-  return isRecord(root) ? trim(root, 0) : undefined;
-};
+const schema: Shape<ParameterSchema | undefined> = (root) => (isRecord(root) ? trimmed(root, 0) : undefined);
 
 /** The operator makes `schemaInJSON` from the addon's CUE source, which kbguard does not read. */
 const constraints = { parametersSchema: record({ schemaInJSON: schema }), immutableParameters: texts };
