@@ -10,20 +10,22 @@ import type { World } from '../../placement/problem.js';
 import type { Board } from '../../placement/solver/board.js';
 import { Solver } from '../../placement/solver/solver.js';
 import { perPlan, type Facts } from '../facts.js';
-import { runningGroups } from '../groups.js';
+import { runningGroups, type GroupInPlan } from '../groups.js';
 import { findFaults, solveFor, type Fault, type Faults, type Inquiry } from './faults.js';
 import { ownPodsOf } from './own-pods.js';
+import { plainlyFits } from './plain.js';
 import { topologyKeysOf } from './selected-labels.js';
 import { podsOf, problemOf, unitOf, type Unit } from './units.js';
 
 export type Assessment =
-  /** `board` is absent where there was nothing to place. */
+  /** `units` is empty and `board` absent where the solver was not needed. */
   | { outcome: 'fits'; units: Unit[]; board?: Board }
   | { outcome: 'no-nodes'; units: Unit[] }
   /** Without a `reason`, the search ran out of steps. */
   | { outcome: 'undecided'; reason?: string }
   | ({ outcome: 'never' | 'not-now'; inquiry: Inquiry } & Faults);
 
+const FITS: Assessment = { outcome: 'fits', units: [] };
 const TOO_MANY_NODES: Assessment = {
   outcome: 'undecided',
   reason: 'the node pools could add too many nodes to consider',
@@ -54,22 +56,24 @@ function holdsAround(staying: AssignedPods, fault: Fault, ideal: Inquiry, waitin
   return solveFor(chosen, inquiry).answer === 'impossible';
 }
 
-export const assess = perPlan((facts): Assessment => {
-  const { plan, state, config } = facts;
-  const entries = runningGroups(plan);
-  if (entries.length === 0 || runsUnseen(facts)) return { outcome: 'fits', units: [] };
-  const existing = state.derive(nodeTable);
+/** The nodes as they are, with every pod that is on them. */
+export function worldOf({ state, budget }: Facts): World {
   const everyone = AssignedPods.of(state);
-  const { staying, leaving, running } = ownPodsOf(facts, everyone, existing);
+  const assigned = everyone.beside(unseenDaemons(state, false));
+  return { meter: new Meter(budget), state, nodes: state.derive(nodeTable), assigned, foreign: everyone };
+}
+
+export function assessInFull(entries: GroupInPlan[], facts: Facts, present: World): Assessment {
+  const { plan, state, config } = facts;
+  const everyone = AssignedPods.of(state);
+  const { staying, leaving, running } = ownPodsOf(facts, everyone, present.nodes);
   const assigned = everyone.without(leaving);
   const waiting = entries.map((entry) => unitOf(entry, facts, running)).filter(({ batches }) => batches.length > 0);
 
   const solver = new Solver(config.scheduling.searchSteps, facts.budget);
   const problem = problemOf(waiting, waiting, plan);
   const real: World = {
-    meter: new Meter(facts.budget),
-    state,
-    nodes: existing,
+    ...present,
     assigned: assigned.beside(unseenDaemons(state, false)),
     foreign: assigned.without(staying),
   };
@@ -108,4 +112,11 @@ export const assess = perPlan((facts): Assessment => {
     return { outcome: 'not-now', inquiry: now, faults: passing.faults, undecided: lasting.undecided };
   }
   return passing.undecided ? { outcome: 'undecided' } : fits;
+}
+
+export const assess = perPlan((facts): Assessment => {
+  const entries = runningGroups(facts.plan);
+  if (entries.length === 0 || runsUnseen(facts)) return FITS;
+  const present = worldOf(facts);
+  return plainlyFits(entries, facts, present) ? FITS : assessInFull(entries, facts, present);
 });

@@ -77,6 +77,17 @@ export class AssignedPods {
     );
   }
 
+  /** Whether any belongs to this instance. Absent pods count too. */
+  holdsInstance(name: string, namespace: string): boolean {
+    for (const { metadata } of this.index.ofInstance(name)) if (metadata.namespace === namespace) return true;
+    return false;
+  }
+
+  /** Whether the anti-affinity of any may select a pod with some of these label values. Absent pods count too. */
+  mayRepel(values: readonly string[], namespace: string): boolean {
+    return this.index.mayRepel(values, namespace);
+  }
+
   /** Those whose anti-affinity may select a pod with these labels. */
   repellers(labels: Labels, namespace: string): Pod[] {
     return [...this.index.repellers(labels, namespace)].filter((pod) => !this.absent.has(pod));

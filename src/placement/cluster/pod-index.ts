@@ -87,6 +87,18 @@ export class PodIndex {
     return found;
   }
 
+  /** Whether `repellers` would find any, for a pod with some of these label values. */
+  mayRepel(values: readonly string[], namespace: string): boolean {
+    return [namespace, ANY].some((scope) => {
+      const byValue = this.#repellers.get(scope);
+      return byValue && (byValue.has(ANY) || values.some((value) => byValue.has(value)));
+    });
+  }
+
+  ofInstance(name: string): ReadonlySet<Pod> {
+    return this.#indexOf(INSTANCE_KEY).get(name);
+  }
+
   all(): Pod[] {
     return [...this.#byNode.values()].flatMap(({ pods }) => pods);
   }

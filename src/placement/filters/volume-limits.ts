@@ -26,7 +26,12 @@ function volumesOf(pods: Iterable<Pod>, state: ClusterState): Map<string, string
 }
 
 /** How many more of a driver's volumes each node can attach. It is exact only up to `wanted`. */
-function slotsOf(driver: string, limits: Float64Array, wanted: number, world: World): (node: NodeInfo) => number {
+export function slotsOf(
+  driver: string,
+  limits: Float64Array,
+  wanted: number,
+  world: World,
+): (node: NodeInfo) => number {
   const { state, assigned, ideal } = world;
   const attachments = ideal || state.failure('VolumeAttachment') ? undefined : state.index(attachmentIndex);
   const exact = new Map<NodeInfo, number>();

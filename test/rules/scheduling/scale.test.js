@@ -72,14 +72,14 @@ const knapsack = ofComponents(
   ...[7, 7, 7, 5, 5].map((cpu, i) => ({ name: `part${i}`, resources: sized('2Gi', `${cpu}`) })),
 );
 
+// The search's steps are part of a review's budget, and Clusters at the CRD's maxima need that part too.
 table(t, 'scheduling', [
   {
     title: 'the most shards',
     manifest: sharded(2048, { replicas: 4, schedulingPolicy: apart(HOSTNAME, '') }),
-    config,
     deny: /each shard/,
   },
-  { title: 'the most replicas', manifest: clusterOf({ replicas: 16384 }), config, deny: /set replicas to 48/ },
+  { title: 'the most replicas', manifest: clusterOf({ replicas: 16384 }), deny: /set replicas to 48/ },
   {
     title: 'only the components that matter are blamed',
     manifest: unpackable,
