@@ -86,7 +86,6 @@ export const BEHAVIOURS = {
   readsShardAntiAffinityAnnotation: { from: '1.0' },
   fillsEmptyShardSelectors: { from: '1.0.2' },
   allocatesHostPorts: { from: '0.9' },
-  takesListedHostPorts: { from: '1.1' },
 
   // Environment.
   readsExtraEnv: { until: '1.0' },

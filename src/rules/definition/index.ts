@@ -28,4 +28,6 @@ export const definitionRules: AnyRule[] = [
   unlessHelmChangesIt(configName),
   unlessHelmChangesIt(systemAccount),
   unlessHelmChangesIt(serviceName),
-  unlessHelmChangesIt(logName), podSecurity];
+  unlessHelmChangesIt(logName),
+  podSecurity,
+];

@@ -54,8 +54,11 @@ function ofCluster(service: ServicePlan, context: RuleContext): Invalid[] {
 /** The manifest chooses only the type. The rest of the spec is the definition's. */
 function ofComponent({ spec, name }: ServicePlan, entry: FieldPath, { previous }: RuleContext): Invalid[] {
   const [fault] = invalidServiceSpec(spec, []);
+  // The operator adds a traffic policy to a load balancer, which must not count against the other types.
+  const suits = (type: string) =>
+    invalidServiceSpec({ ...spec, type, externalTrafficPolicy: undefined }, []).length === 0;
   // If no type would do, the fault is the definition's, or the state has not kept all of it.
-  if (!fault || SERVICE_TYPES.every((type) => invalidServiceSpec({ ...spec, type }, []).length > 0)) return [];
+  if (!fault || !SERVICE_TYPES.some(suits)) return [];
   const isAboutType = fault.path[0] === 'type';
   const fix = `choose another serviceType: the definition sets this Service's ${fault.path[0]}.`;
   // When the type of a Service changes, Kubernetes drops most of the fields that the new type cannot have.

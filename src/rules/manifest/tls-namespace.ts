@@ -19,7 +19,10 @@ export const tlsNamespace: Rule = {
         component,
         path,
         message: `KubeBlocks 1.0.0 and 1.0.1 do not default the namespace of the issuer's Secret, so ${quoted(component)} would never get its certificate.`,
-        fix: [evident(setTo(path, plan.namespace, `set namespace to ${plan.namespace}`)), { advice: 'have KubeBlocks upgraded to 1.0.2' }],
+        fix: [
+          evident(setTo(path, plan.namespace, `set namespace to ${plan.namespace}`)),
+          { advice: 'have KubeBlocks upgraded to 1.0.2' },
+        ],
       };
     }
   },

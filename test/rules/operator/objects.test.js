@@ -285,7 +285,7 @@ table(t, 'manifest/service-fields', [
   },
   {
     title: "a type that the definition's Service cannot have",
-    manifest: typed('NodePort'),
+    manifest: typed('LoadBalancer'),
     ...declaring({ ports, clusterIP: 'None' }),
     deny: /serviceType: .*choose another serviceType/,
   },

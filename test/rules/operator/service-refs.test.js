@@ -1,6 +1,6 @@
 import t from 'tap';
 import { table } from '../../support/judging.js';
-import { clusterOf, componentDefinition, V1 } from '../../support/objects.js';
+import { clusterOf, componentDefinition } from '../../support/objects.js';
 import { on } from './support.js';
 
 const serviceRefDeclarationSpecs = [{ serviceKind: 'ZooKeeper', serviceVersion: '^3\\.[89]' }];
