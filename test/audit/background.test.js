@@ -22,6 +22,7 @@ const customRules = {
   replicas: { forEach: 'component', expression: 'component.replicas >= 3', message: 'We need three.' },
   'wipe-out': { expression: "object.spec.terminationPolicy != 'WipeOut'" },
 };
+const LEASE = '/apis/coordination.k8s.io/v1/namespaces/kbguard/leases/kbguard-audit';
 const ACCESS = /^(ServiceAccount|(Cluster)?Role(Binding)?)$/;
 
 let controlPlane;
@@ -128,6 +129,8 @@ t.test('on a real control plane', await needing(CONTROL_PLANE), async (t) => {
   await t.test('the replica dies: the other goes on, and rewrites nothing', async (t) => {
     const before = await versions();
     await first.stop('SIGKILL');
+    // The next replica waits for as long as the Lease says.
+    await succeed(controlPlane, 'PATCH', LEASE, { spec: { leaseDurationSeconds: 1 } });
     await eventually('the next leader', () => hasMetric(second, gauge), 60);
     await sleep(2000);
     t.same([await versions(), await writes(second)], [before, null]);
@@ -143,7 +146,7 @@ t.test('on a real control plane', await needing(CONTROL_PLANE), async (t) => {
 
   await t.test('a replica that stops hands the Lease back, and PolicyReports are preferred', async (t) => {
     await second.stop('SIGTERM');
-    const { spec } = await get('/apis/coordination.k8s.io/v1/namespaces/kbguard/leases/kbguard-audit');
+    const { spec } = await get(LEASE);
     t.notOk(spec.holderIdentity);
     await installReports(REPORT_APIS.policy);
     await succeed(controlPlane, 'DELETE', '/apis/storage.k8s.io/v1/storageclasses/standard');

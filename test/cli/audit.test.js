@@ -1,7 +1,8 @@
 import t from 'tap';
 import { jsonRun, kbguard, lineWith, snapshotOf, yamlOf } from '../support/cli.js';
+import { crd } from '../support/crds.js';
 import { folderWith } from '../support/folders.js';
-import { clusterOf, platform, sized } from '../support/objects.js';
+import { clusterOf, componentDefinition, platform, sized, V1ALPHA1 } from '../support/objects.js';
 
 const slip = clusterOf({ resources: { limits: { memory: '512m' } } }, { name: 'orders', namespace: 'shop' });
 const STATE = yamlOf(snapshotOf([...platform(), slip, clusterOf()], { complete: ['Cluster'] }));
@@ -47,4 +48,21 @@ t.test('names and a namespace narrow it down', async (t) => {
 t.test('does not pass when it cannot see any Cluster', async (t) => {
   t.match(await kbguard(['audit']), { status: 2, stderr: /pass --live or --state/ });
   t.match(await audit('--state platform.yaml'), { status: 2, stderr: /kbguard snapshot --all-namespaces/ });
+});
+
+t.test("the next release's CRDs and version show what an upgrade drops", async (t) => {
+  const served = (...versions) => crd('Cluster', { scope: 'Namespaced', versions });
+  const tolerations = [{ key: 'dedicated', operator: 'Exists' }];
+  const stored = clusterOf({ tolerations }, { apiVersion: V1ALPHA1, status: { phase: 'Running' } });
+  const items = [...platform('0.9.5'), componentDefinition(undefined, {}, V1ALPHA1), served('v1alpha1'), stored];
+  const cwd = folderWith(t, {
+    'before.yaml': yamlOf(snapshotOf(items, { complete: ['Cluster'] })),
+    'crds.yaml': yamlOf(served('v1', 'v1alpha1')),
+  });
+  async function rulesWith(...flags) {
+    const { results } = await jsonRun(['audit', '--state=before.yaml', ...flags], { cwd });
+    return results[0].findings.map(({ rule }) => rule);
+  }
+  t.same(await rulesWith(), []);
+  t.same(await rulesWith('--state=crds.yaml', '--kubeblocks-version=1.0.2'), ['version/dropped-fields']);
 });

@@ -89,7 +89,7 @@ t.test('the chart', await needing(PROGRAMS), async (t) => {
     const alerts = await cluster.helm('template', { metrics: { alerts: { enabled: true } } });
     const exposed = podMetrics + (await cluster.get('/metrics'));
     const names = new Set(alerts.match(/\b(kbguard|apiserver)_\w+/g));
-    t.equal(names.size, 6);
+    t.equal(names.size, 8);
     for (const name of names) t.ok(exposed.includes(`# TYPE ${name} `), name);
   });
 

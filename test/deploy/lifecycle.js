@@ -89,6 +89,13 @@ export async function outage(t, cluster) {
   t.match(await patch('bare', { metadata: { labels: { team: 'a' } } }), { status: 200 });
   t.match(await patch('bare', change), blocked);
 
+  const customRules = { owner: { expression: 'has(object.metadata.labels.owner)' } };
+  await cluster.helm('upgrade', { ...FAIL, config: { customRules } });
+  const edit = async (metadata) => (await patch('bare?dryRun=All', { metadata })).status;
+  await eventually('own rules to be asked about labels', async () => (await edit({ labels: null })) === 500);
+  t.equal(await edit({ annotations: { note: 'a' } }), 500, 'own rules are asked about annotations too');
+  t.equal(await edit({ finalizers: ['example.com/hold'] }), 200, 'but not about finalizers');
+
   await cluster.apply(namespace('urgent', { 'kbguard.io/enforce': 'off' }));
   t.ok(await cluster.answers(201, badCluster({ namespace: 'urgent' })), 'the off switch works');
 }
