@@ -64,11 +64,7 @@ export async function judgeManifests(
     try {
       const { verdict, against, chosen } = batch.judgeInTurn(manifest);
       refusePlaceholders(manifest, verdict);
-      const result = resultOf(
-        verdict,
-        manifest,
-        verdict.findings.length > 0 ? await templates.of(manifest) : undefined,
-      );
+      const result = resultOf(verdict, manifest, verdict.findings.length > 0 ? templates.of(manifest) : undefined);
       results.push({
         ...result,
         against: against?.file,

@@ -1,6 +1,6 @@
 // Reads the manifests that a command was given. A repository holds much else, which must cost little and fail nothing.
 import { parseDocuments, type Input } from '../documents/documents.js';
-import { excluding } from '../documents/folders.js';
+import { excluding } from '../documents/gitignore.js';
 import { MANIFEST_FILE_BYTES, STATE_FILE_BYTES } from '../documents/limits.js';
 import { isManifest, unwrapLists } from '../documents/objects.js';
 import { joined, readFiles, type TextFile } from '../documents/read.js';
@@ -58,7 +58,7 @@ function relevanceTo(texts: Iterable<string>, clusters: Set<string | undefined>)
 }
 
 export async function readManifests(paths: readonly string[], exclude: string[] = []): Promise<Manifests> {
-  const excludes = exclude.length > 0 ? await excluding(exclude) : undefined;
+  const excludes = exclude.length > 0 ? excluding(exclude) : undefined;
   // A file in a folder is looked into even if it is too large for manifests, since it may hold none.
   const choice = { gitignore: true, excludes, foundBytes: STATE_FILE_BYTES };
   const inputs: Input[] = [];

@@ -43,18 +43,18 @@ export class HelmTemplates {
   #charts?: { name: unknown; folder: string }[];
 
   /** For a document that was piped in from Helm. */
-  async of({ file, source }: Document): Promise<Template | undefined> {
+  of({ file, source }: Document): Template | undefined {
     const written = file === STANDARD_INPUT ? SOURCE.exec(source.text)?.[1] : undefined;
     if (written === undefined) return undefined;
-    const template = existsSync(written) ? written : ((await this.#find(written)) ?? written);
+    const template = existsSync(written) ? written : (this.#find(written) ?? written);
     const lines = textOf(template).split('\n');
     return { file: template, lineOf: (path) => lineIn(lines, path) };
   }
 
   /** Helm's path starts with the chart's name, not its folder, and goes through `charts/NAME` for a subchart. */
-  async #find(written: string): Promise<string | undefined> {
-    this.#charts ??= (await filesUnder('.', { gitignore: true, deep: DEEPEST_CHART }).catch(() => []))
-      .filter((file) => basename(file) === 'Chart.yaml')
+  #find(written: string): string | undefined {
+    this.#charts ??= filesUnder('.', { gitignore: true, deep: DEEPEST_CHART })
+      .files.filter((file) => basename(file) === 'Chart.yaml')
       .map((file) => ({ name: chartName(file), folder: dirname(file) }));
     const [, name, rest = ''] = /([^/]+)\/(templates\/.*)/.exec(written) ?? [];
     const files = this.#charts.flatMap((chart) => (chart.name === name ? join(chart.folder, rest) : []));

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { InputError } from '../util/errors.js';
 import { parseDocuments, type Input } from './documents.js';
 import { filesUnder, isFolder } from './folders.js';
@@ -37,9 +37,10 @@ export async function* readFiles(
   const seen = new Set<string>();
   for (const path of paths) {
     const folder = isFolder(path) ? path : undefined;
-    const files = folder ? await filesUnder(folder, { gitignore }).catch((error) => unreadable(folder, error)) : [path];
-    if (!Array.isArray(files)) yield files;
-    for (const file of Array.isArray(files) ? files : []) {
+    const { files, errors } = folder ? filesUnder(folder, { gitignore }) : { files: [path], errors: [] };
+    // A folder that cannot be listed does not matter if whatever it holds is excluded.
+    yield* errors.filter(({ file }) => !excludes?.(join(file ?? '', 'any.yaml'), folder));
+    for (const file of files) {
       const whole = resolve(file);
       if (seen.has(whole) || (file !== STANDARD_INPUT && excludes?.(file, folder))) continue;
       seen.add(whole);

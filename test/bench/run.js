@@ -19,6 +19,7 @@ import { check, checkNoRuleIsSkipped } from './sections/check.js';
 import { memory, ready, soak } from './sections/footprint.js';
 import { churn, hard, throughput } from './sections/reviews.js';
 import { pools } from './sections/pools.js';
+import { repository } from './sections/repository.js';
 import { scaling } from './sections/scaling.js';
 import { tenants } from './sections/tenants.js';
 import { startEmptyWebhook, withKbguard } from './servers.js';
@@ -47,10 +48,11 @@ const TARGETS = {
 // Sections that share one running kbguard, that start their own on the same cluster, and that need neither.
 const ON_A_SERVER = { admission, throughput, churn, hard, tenants, soak };
 const ON_A_CLUSTER = { memory, ready };
-const STANDALONE = { audit, check, scaling };
+const STANDALONE = { audit, check, repository, scaling };
 const TITLES = {
   audit: 'The background audit, in a stand-in',
   check: '`kbguard check`, against 50 nodes and the definitions',
+  repository: '`kbguard check`, in a large repository',
   scaling: 'Ten times as much',
   pools: 'Ten NodePools',
 };

@@ -1,6 +1,9 @@
-import { symlinkSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import fc from 'fast-check';
 import t from 'tap';
+import { filesUnder } from '#src/documents/folders.js';
 import { MIB } from '#src/documents/limits.js';
 import { JUDGED_TYPES, nearMiss } from '#src/documents/near-miss.js';
 import { readDocuments } from '#src/documents/read.js';
@@ -77,4 +80,27 @@ t.test('near misses', async (t) => {
     { apiVersion: 'v2', name: 'a-helm-chart' },
   ];
   for (const fields of others) t.equal(missOf(fields), undefined, JSON.stringify(fields));
+});
+
+t.test('leaves out what git ignores', async (t) => {
+  const folders = ['', 'a/', 'a/b/', 'a/[c]/', 'b/', 'b/a/', '#d/'];
+  const files = folders.flatMap((folder) => ['x.yaml', 'y.json', 'X.yaml'].map((name) => folder + name));
+  const top = folderWith(t, Object.fromEntries([...files, 'a/kept.yml'].map((file) => [file, ''])));
+  const git = (...args) => execFileSync('git', args, { cwd: top, encoding: 'utf8' });
+  git('init', '-q');
+  const pattern = fc.constantFrom(
+    ...'a a/ /a b/ /b/ a/b **/b a/** */ *.yaml /x.yaml x.* b/x.yaml **/a/y.json [xy].* ?.json \\#d #d'.split(' '),
+    ...['x.yaml  ', 'b/ ', ' x.yaml', '', '/'],
+  );
+  const line = fc.tuple(fc.constantFrom('', '', '!'), pattern).map((parts) => parts.join(''));
+  const ruled = ['', 'a/', 'a/[c]/', '#d/'];
+  const agrees = (lists, from) => {
+    lists.forEach((lines, at) => writeFileSync(join(top, ruled[at], '.gitignore'), lines.join(at % 2 ? '\r\n' : '\n')));
+    const seen = git('ls-files', '-z', '--others', '--exclude-per-directory=.gitignore', from).split('\0');
+    const expected = seen.filter((file) => /\.(?:ya?ml|json)$/.test(file)).map((file) => join(top, file));
+    fc.pre(expected.length > 0);
+    return `${filesUnder(join(top, from), { gitignore: true }).files}` === `${expected.sort()}`;
+  };
+  const lists = fc.tuple(...ruled.map(() => fc.array(line, { maxLength: 3 })));
+  t.doesNotThrow(() => fc.assert(fc.property(lists, fc.constantFrom('.', 'a'), agrees), { seed: 1, numRuns: 100 }));
 });
