@@ -1,60 +1,72 @@
-// Whatever rule it comes from, no fix makes a running database smaller: a replica or a shard takes its volumes with it.
-import { transitions } from '../analysis/engines/transitions.js';
+// Whatever rule it comes from, no fix costs a running database its replicas, its volumes or its engine, and none carries
+// an edit that the manifest itself rules out.
 import type { Facts } from '../analysis/facts.js';
+import { isOutOfBounds, undercut } from '../analysis/harm/counts.js';
+import { choicesAmong, droppedClaim } from '../analysis/harm/data.js';
+import { componentAt, valuesAt } from '../analysis/harm/fields.js';
 import { runningComponent } from '../analysis/updates.js';
-import { isWithin, type FieldPath } from '../kubernetes/objects/field-path.js';
-import { isRecord } from '../kubernetes/objects/shape.js';
-import type { Remedy } from '../rules/fix.js';
+import { formatPath, type FieldPath } from '../kubernetes/objects/field-path.js';
+import { millisOf } from '../kubernetes/objects/quantity.js';
+import { describeFix, settingOf, type Fix, type Remedy } from '../rules/fix.js';
 import type { Finding } from '../rules/rule.js';
+import { listed, quoted } from '../util/phrases.js';
 
-const isCount = (path: FieldPath) =>
-  ['replicas', 'shards'].includes(String(path.at(-1))) && !path.includes('rollingUpdate');
+/** The fields that a remedy would set. Advice without edits may not say to what. */
+function settingsOf({ edits = [], about, replicas }: Remedy): { path: FieldPath; value: unknown }[] {
+  const settings = edits.filter((edit) => edit.op === 'set');
+  return about ? [...settings, { path: about, value: replicas?.total }] : settings;
+}
 
-/** A field's value in the manifest and in the stored Cluster, whose lists may be in another order. */
-function valuesAt(path: FieldPath, written: unknown, stored: unknown): [unknown, unknown] {
-  const fieldOf = (value: unknown, key: string) => (isRecord(value) ? value[key] : undefined);
-  const entriesOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-  for (const step of path) {
-    written = typeof step === 'string' ? fieldOf(written, step) : entriesOf(written)[step];
-    const name = fieldOf(written, 'name');
-    stored =
-      typeof step === 'string'
-        ? fieldOf(stored, step)
-        : entriesOf(stored).find((each) => fieldOf(each, 'name') === name);
+/** If a remedy cannot be offered, what to say when there is no other. */
+function insteadOf(remedy: Remedy, facts: Facts): Fix | undefined {
+  const settings = settingsOf(remedy);
+  const count = settings.map(({ path, value }) => undercut(path, value, facts)).find(Boolean);
+  if (count) {
+    return count.written === count.stored
+      ? 'restore a backup into a new Cluster of the right size: to make this one smaller would delete volumes.'
+      : `stay at ${count.stored}.`;
   }
-  return [written, stored];
+  const claim = remedy.edits?.map((edit) => droppedClaim(edit, facts)).find(Boolean);
+  if (claim) return `keep the claim template ${quoted(claim)}, which holds the data, and a definition that mounts it.`;
+  const isRuledOut = settings.some(({ path, value }) => isOutOfBounds(path, value, facts));
+  return isRuledOut ? [{ advice: remedy.advice, about: settings[0]?.path }] : undefined;
 }
 
-/** The stored count that a remedy would go below, if any. `value` is absent when the advice alone gives it. */
-function undercut(path: FieldPath, value: unknown, facts: Facts): { written: number; stored: number } | undefined {
-  const { plan, previous } = facts;
-  if (!isCount(path)) return undefined;
-  const component = plan.components.find((each) => !each.implied && isWithin(path, each.sharding?.path ?? each.path));
-  if (!runningComponent(previous, component?.name)) return undefined;
-  const [written, stored] = valuesAt(path, plan.cluster, previous?.cluster);
-  if (typeof written !== 'number' || typeof stored !== 'number') return undefined;
-  if (typeof value !== 'number') return written > stored ? undefined : { written, stored };
-  // To soften a scale-in that the user asked for is no harm, unless the engine can take none.
-  const isFixed = transitions(facts).some(({ after, was }) => after === component && was?.engine.cannot?.scaleIn);
-  return value < (isFixed ? stored : Math.min(written, stored)) ? { written, stored } : undefined;
+/** A limit that comes down below its request takes the request with it. */
+function withRequest(remedy: Remedy, facts: Facts): Remedy {
+  const limit = settingOf(remedy);
+  if (limit?.path.at(-2) !== 'limits') return remedy;
+  const path = limit.path.with(-2, 'requests');
+  const [request] = valuesAt(path, facts);
+  if (typeof request !== 'string' || millisOf(request) <= millisOf(String(limit.value))) return remedy;
+  return {
+    advice: `${remedy.advice}, and lower ${formatPath(path.slice(-2))} with it`,
+    edits: [limit.path, path].map((each) => ({ op: 'set', path: each, value: limit.value })),
+  };
 }
 
-function harmOf({ edits = [], about }: Remedy, facts: Facts) {
-  const harms = edits.map((edit) => (edit.op === 'set' ? undercut(edit.path, edit.value, facts) : undefined));
-  return harms.find(Boolean) ?? (about && undercut(about, undefined, facts));
+const NAMES_AN_ENGINE = /^(?:componentDef|compDef|serviceVersion)$/;
+
+/** A fix that lists what is installed may list other engines and major versions. */
+function onSameEngine({ path, fix, destructive }: Finding, facts: Facts): Fix | undefined {
+  const asked = !destructive && NAMES_AN_ENGINE.test(String(path.at(-1))) && componentAt(path, facts);
+  const running = asked && runningComponent(facts.previous, asked.name);
+  if (!running || !running.definition || !running.serviceVersion) return undefined;
+  const { same, other } = choicesAmong(describeFix(fix).match(/\w[\w.-]*\w/g) ?? [], running, asked, facts);
+  if (other.length === 0) return undefined;
+  const stay = `stay on the definition ${running.definition.metadata.name} at ${running.serviceVersion}`;
+  const near = same.filter((each) => each !== running.definition?.metadata.name && each !== running.serviceVersion);
+  return `${near.length > 0 ? `use ${listed(near, 'or')}, or ` : ''}${stay}. Another engine or major version may not read these volumes.`;
+}
+
+function harmlessFix(finding: Finding, facts: Facts): Fix {
+  const fix = onSameEngine(finding, facts) ?? finding.fix;
+  if (typeof fix === 'string') return fix;
+  const alternatives = fix.map((remedy) => insteadOf(remedy, facts));
+  const kept = fix.filter((_, i) => !alternatives[i]).map((remedy) => withRequest(remedy, facts));
+  return kept.length > 0 ? kept : (alternatives[0] ?? fix);
 }
 
 export function withoutHarm(finding: Finding, facts: Facts): Finding {
-  const { fix } = finding;
-  if (typeof fix === 'string' || !facts.previous) return finding;
-  const harms = fix.map((remedy) => harmOf(remedy, facts));
-  const harm = harms.find(Boolean);
-  if (!harm) return finding;
-  const rest = fix.filter((_, i) => !harms[i]);
-  if (rest.length > 0) return { ...finding, fix: rest };
-  const advice =
-    harm.written === harm.stored
-      ? 'restore a backup into a new Cluster of the right size: to make this one smaller would delete volumes.'
-      : `stay at ${harm.stored}.`;
-  return { ...finding, fix: advice };
+  return { ...finding, fix: harmlessFix(finding, facts) };
 }

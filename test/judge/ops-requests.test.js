@@ -167,7 +167,7 @@ t.test("a fix tells the request's fields from the Cluster's", async (t) => {
   );
   t.equal(
     first(out(1), { componentDef: 'etcd' }, componentDefinition('etcd-3')).fix,
-    'add 2 replicas, or stay at 3 replicas.',
+    'if there is room, go to 5 replicas, or stay at 3 replicas.',
   );
   t.equal(
     first(horizontal({ scaleIn: { replicaChanges: 3 } })).fix,

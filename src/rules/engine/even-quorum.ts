@@ -1,8 +1,9 @@
 import { knownGroups, type KnownGroup } from '../../analysis/engines/roles.js';
 import { replicasPath, workloadReplicas } from '../../analysis/groups.js';
 import { stemOf } from '../../kubeblocks/api/patterns.js';
+import type { FieldPath } from '../../kubernetes/objects/field-path.js';
 import { counted } from '../../util/phrases.js';
-import { setReplicas } from '../fix.js';
+import { setReplicas, type Remedy } from '../fix.js';
 import { about, distinct } from '../keys.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 
@@ -12,6 +13,13 @@ function votes({ component, role }: KnownGroup): boolean {
   const { name, spec } = component;
   return quorum.includes(spec.componentDefRef ?? name) || quorum.includes(stemOf(spec.componentDef ?? ''));
 }
+
+/** It carries no edit, since the nodes or the quota may have no room for another pod. */
+const oneMore = (about: FieldPath, total: number): Remedy => ({
+  advice: `if there is room, go to ${total} replicas`,
+  replicas: { total },
+  about,
+});
 
 function* findings(context: RuleContext): Iterable<Finding> {
   for (const entry of knownGroups(context)) {
@@ -25,7 +33,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
       message:
         `${role.engine.title} needs a majority, so the ${members} replicas of "${component.name}" survive ` +
         `${survived === 0 ? 'no failure' : counted(survived, 'failure')}, just as ${members - 1} would.`,
-      fix: [setReplicas(path, members + 1), setReplicas(path, members - 1)],
+      fix: [oneMore(path, members + 1), setReplicas(path, members - 1)],
       doubt: role.doubt,
     };
   }

@@ -57,7 +57,7 @@ table(t, 'engine/even-quorum', [
   {
     title: 'two',
     ...members('etcd-3-1.0.2', 2),
-    warn: /survive no failure, just as 1 would. Fix: set replicas to 3, or set replicas to 1/,
+    warn: /survive no failure, just as 1 would. Fix: if there is room, go to 3 replicas, or set replicas to 1/,
   },
   { title: 'four', ...members('zookeeper-1.0.2', 4), warn: /survive 1 failure, just as 3/ },
   { title: 'one', ...members('etcd-3-1.0.2', 1) },
