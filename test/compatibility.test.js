@@ -6,33 +6,63 @@ import t from 'tap';
 import { loadConfig } from '#src/config/load.js';
 import { RULE_IDS } from '#src/rules/index.js';
 import { judge } from '#src/judge/judge.js';
+import { judgeStored } from '#src/judge/stored.js';
+import { SNAPSHOT_REVISION } from '#src/state/cluster-state.js';
 import { loadState } from '#src/state/files/state-files.js';
+import { kindOf } from '#src/state/kinds.js';
 import { clusterOf } from './support/objects.js';
 
-const SNAPSHOT = join(import.meta.dirname, 'fixtures/revision-1/snapshot.json');
-const CONFIG = join(import.meta.dirname, 'fixtures/revision-1/config.yaml');
+const fixture = (revision, file) => join(import.meta.dirname, `fixtures/revision-${revision}`, file);
+const stateAt = (revision) => loadState([fixture(revision, 'snapshot.json')]);
+const configAt = (revision) => loadConfig(fixture(revision, 'config.yaml'), RULE_IDS);
 
-t.test('a snapshot of revision 1 opens whole', async (t) => {
-  const { items, complete, takenAt, kubernetesVersion } = JSON.parse(readFileSync(SNAPSHOT, 'utf8'));
-  const state = await loadState([SNAPSHOT]);
-  t.has(state, { revision: 1, takenAt: Date.parse(takenAt), kubernetesVersion });
-  t.same(
-    complete.filter((kind) => !state.knows(kind, { namespace: 'shop' })),
-    [],
-  );
-  t.notOk(state.knows('Pod', { namespace: 'other' }));
-  for (const { apiVersion, kind, ...fields } of items) {
-    const { name, namespace } = fields.metadata;
-    t.hasStrict(state.get(kind, name, namespace), fields, `${apiVersion} ${kind} ${name}`);
-  }
+/** A loaded expression is compiled, and keeps its text as `source`. */
+const asWritten = ({ customRules, ...config }) => ({
+  ...config,
+  customRules: JSON.parse(JSON.stringify(customRules, (_, value) => value?.source ?? value)),
 });
 
-t.test('a configuration of the first release opens whole', async (t) => {
-  t.hasStrict(await loadConfig(CONFIG, RULE_IDS), load(readFileSync(CONFIG, 'utf8')));
-});
+for (let revision = 1; revision <= SNAPSHOT_REVISION; revision++) {
+  t.test(`a snapshot of revision ${revision} opens whole`, async (t) => {
+    const written = JSON.parse(readFileSync(fixture(revision, 'snapshot.json'), 'utf8'));
+    const { items, complete, takenAt, kubernetesVersion } = written;
+    const state = await stateAt(revision);
+    t.has(state, { revision, takenAt: Date.parse(takenAt), kubernetesVersion });
+    t.same(
+      complete.filter((kind) => !state.knows(kind, { namespace: 'shop' })),
+      [],
+    );
+    t.notOk(state.knows('Pod', { namespace: 'other' }));
+    for (const { apiVersion, kind, ...fields } of items) {
+      const { name, namespace } = fields.metadata;
+      t.hasStrict(state.get(kindOf({ apiVersion, kind }), name, namespace), fields, `${apiVersion} ${kind} ${name}`);
+    }
+  });
 
-t.test('together they still judge', async (t) => {
-  const review = { object: clusterOf({}, { name: 'new', namespace: 'shop' }), namespace: 'shop' };
-  const { findings } = judge(review, await loadState([SNAPSHOT]), await loadConfig(CONFIG, RULE_IDS));
+  t.test('and so does the configuration of its time', async (t) => {
+    t.hasStrict(asWritten(await configAt(revision)), load(readFileSync(fixture(revision, 'config.yaml'), 'utf8')));
+  });
+}
+
+const review = { object: clusterOf({}, { name: 'new', namespace: 'shop' }), namespace: 'shop' };
+
+t.test('those of revision 1 still judge', async (t) => {
+  const { findings } = judge(review, await stateAt(1), await configAt(1));
   t.match(findings, [{ rule: 'memory/recommended', action: 'deny', message: /3Gi/ }]);
+});
+
+t.test('those of revision 2 still judge, with own rules and the troubles of pods', async (t) => {
+  const [state, config] = [await stateAt(2), await configAt(2)];
+  const { findings, skipped } = judge(review, state, config);
+  t.match(findings, {
+    length: 2,
+    0: { rule: 'custom/replicas', action: 'deny', message: 'main of redis needs a second replica.' },
+    1: { rule: 'custom/size', action: 'audit', waived: { reason: 'The shop pays for its disks' } },
+  });
+  t.notMatch(JSON.stringify(skipped), /custom\//);
+  const audited = judgeStored(state.get('Cluster', 'db', 'shop'), state, config).findings;
+  t.match(
+    audited.find(({ rule }) => rule === 'operation/not-running'),
+    { message: /restarted 41 times.*OOMKilled/ },
+  );
 });

@@ -7,11 +7,12 @@ import { judge } from '#src/judge/judge.js';
 import { loadState } from '#src/state/files/state-files.js';
 import { connect } from '#src/kubernetes/client/connection.js';
 import { listState } from '#src/state/live/list-state.js';
+import { isCustom } from '#src/state/live/selections.js';
 import { takeSnapshot } from '#src/state/snapshot/snapshot.js';
 import { create } from '../support/api-objects.js';
 import { jsonRun, kbguard, yamlOf } from '../support/cli.js';
 import { CONTROL_PLANE, startControlPlane } from '../support/control-plane.js';
-import { installCrds } from '../support/crds.js';
+import { installCrds, KUBEBLOCKS_CRDS } from '../support/crds.js';
 import {
   apart,
   claim,
@@ -141,9 +142,11 @@ t.test('against a live cluster', { timeout: 240_000, ...(await needing(CONTROL_P
       storedCluster({ componentDef: 'rediss' }),
     ].map((object) => {
       const { name, namespace } = object.metadata;
-      const [live, saved] = states.map((state) =>
-        judge({ object, oldObject: state.get('Cluster', name, namespace), namespace }, state, config),
-      );
+      const [live, saved] = states.map((state) => {
+        const verdict = judge({ object, oldObject: state.get('Cluster', name, namespace), namespace }, state, config);
+        // Beside hashed env values only the plan can be seen to be the same, so the reason's words differ.
+        return { ...verdict, passedOver: Boolean(verdict.passedOver) };
+      });
       t.same(saved, live);
       return live.allowed ? 'allowed' : 'denied';
     });
@@ -188,7 +191,9 @@ t.test('against a live cluster', { timeout: 240_000, ...(await needing(CONTROL_P
     const { value, status, stderr, stdout } = await snapshot([], 'nobody');
     t.equal(status, 0);
     t.match(stderr, /^kbguard: this user may not list .*storageclasses/);
-    t.same(value.complete, ['Addon', 'ClusterVersion', 'ComponentDefinition', 'Node', 'NodePool']);
+    const isInstalled = (kind) => !isCustom(kind) || KUBEBLOCKS_CRDS.some(({ spec }) => spec.names.kind === kind);
+    t.same(value.complete.filter(isInstalled), ['ComponentDefinition', 'Node']);
+    t.ok(value.complete.includes('NodePool'), 'a kind that is not installed is known to be empty');
     t.ok(value.forbidden.includes('StorageClass'));
     t.same(namesOf(value, 'ComponentDefinition'), ['/redis-7-1.0.2'], 'though it may not read the CRD');
     t.equal((await readBack(stdout)).knowledge('StorageClass'), 'forbidden');
