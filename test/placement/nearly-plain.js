@@ -1,4 +1,4 @@
-// Seeded scenarios around the edges of the quick proof: each thing that it must notice is there now and then.
+// Seeded scenarios at the edge of the quick proof: a plain Cluster on few nodes, with a twist that it must notice.
 import { daemonSet } from '../support/node-pools.js';
 import {
   claim,
@@ -21,114 +21,113 @@ import {
   own,
   pinned,
   pod,
-  REQUIRED,
+  spreading,
   term,
   withNodes,
 } from '../support/scheduling.js';
 
-const DRIVER = 'example.com/disk';
 const RACK = 'example.com/rack';
-const TAINT = { key: 'dedicated', effect: 'NoSchedule' };
+const ZONES = ['a', 'b', 'c'];
 
-function nodesOf({ between, pick, chance }) {
-  const zones = ['a', 'b', 'c'].slice(0, between(1, 3));
-  return times(between(2, 8), (i) =>
-    node(`node-${i}`, {
-      labels: {
-        pool: pick(['db', 'db', 'db', 'web']),
-        [RACK]: `rack-${i >> 1}`,
-        ...(!chance(0.02) && { [ZONE]: zones[i % zones.length] }),
-        ...(chance(0.04) && { [HOSTNAME]: 'node-0' }),
-      },
-      allocatable: { cpu: pick(['2', '4', '8', '16']), pods: pick(['2', '110', '110', '110']) },
-      taints: chance(0.1) ? [TAINT] : undefined,
-      unschedulable: chance(0.05),
-    }),
-  );
-}
-
-/** `name` is empty for a shard, which stands for its own. */
-function policyOf(name, { pick, chance, between }) {
-  const key = () => pick([HOSTNAME, HOSTNAME, HOSTNAME, ZONE, ZONE, ZONE, RACK]);
-  const selecting = (fields) =>
-    pick([
-      ...times(5, () => term(key(), own(name), fields)),
-      term(key(), own(), { matchLabelKeys: [COMPONENT], ...fields }),
-      term(key(), pick([own(), own('proxy'), { [COMPONENT]: name }]), fields),
-    ]);
-  const spread = {
-    maxSkew: between(1, 2),
-    whenUnsatisfiable: 'DoNotSchedule',
-    minDomains: chance(0.2) ? 4 : undefined,
-  };
-  return {
-    ...(chance(0.5) && avoiding(selecting(chance(0.15) ? { namespaceSelector: {} } : {}))),
-    ...(chance(0.03) && following(term(HOSTNAME, own(name)))),
-    ...(chance(0.4) && { topologySpreadConstraints: [selecting(spread)] }),
-    ...(chance(0.2) && { nodeSelector: { pool: 'db' } }),
-    ...(chance(0.2) && { tolerations: [{ key: TAINT.key, operator: 'Exists' }] }),
-    ...(chance(0.02) && { nodeName: 'node-0' }),
-  };
-}
-
-function clusterOf(random) {
-  const { pick, chance, between } = random;
-  const specOf = (name, selected) =>
-    component({
-      name,
-      replicas: between(1, 4),
-      resources: sized('1Gi', pick(['500m', '1', '2', '3'])),
-      volumeClaimTemplates: [claim(), ...(chance(0.2) ? [claim('log')] : [])],
-      schedulingPolicy: policyOf(selected, random),
-      instances: chance(0.08) ? [{ name: 'other', replicas: 1 }] : undefined,
-      volumes: chance(0.02) ? [{ name: 'shared', persistentVolumeClaim: { claimName: 'missing' } }] : undefined,
-    });
-  return cluster({
-    componentSpecs: [specOf('main', 'main'), ...(chance(0.3) ? [specOf('proxy', 'proxy')] : [])],
-    shardings: chance(0.2) ? [{ name: 'shard', shards: between(2, 3), template: specOf('shard', '') }] : undefined,
+/** `selected` is empty for a shard, which stands for its own name. */
+function plainSpec(name, selected, { between, pick, chance }) {
+  const key = () => pick([HOSTNAME, HOSTNAME, ZONE]);
+  const [labels, fields] = pick([[own(selected)], [own(), { matchLabelKeys: [COMPONENT] }]]);
+  return component({
+    name,
+    replicas: between(2, 4),
+    resources: sized('1Gi', pick(['500m', '1', '2'])),
+    volumeClaimTemplates: [claim(), ...(chance(0.2) ? [claim('log')] : [])],
+    schedulingPolicy: {
+      ...(chance(0.7) && avoiding(term(key(), labels, fields))),
+      ...(chance(0.4) && spreading(ZONE, fields, labels)),
+    },
   });
 }
 
-/** Each gives the objects that get in the way, on the nodes of these names. */
-const OBSTACLES = [
-  (hosts) => hosts.map((host) => pod(`web-${host}`, host, { requests: { cpu: '2' } })),
-  (hosts) => hosts.map((host) => pod(`old-${host}`, host, { labels: own('main'), phase: 'Running' })),
-  (hosts) => hosts.map((host) => pod(`twin-${host}`, host, { labels: own('main'), namespace: 'other' })),
-  (hosts) => hosts.map((host) => pod(`cousin-${host}`, host, { labels: { [COMPONENT]: 'main' } })),
-  (hosts, { pick }) => {
-    const shunned = pick([{ [INSTANCE]: 'db' }, { [COMPONENT]: 'main' }, { [INSTANCE]: 'other' }, {}]);
-    const scope = pick([{}, { namespaceSelector: {} }]);
-    const affinity = { podAntiAffinity: { [REQUIRED]: [term(ZONE, shunned, scope)] } };
-    return hosts.map((host) => pod(`shy-${host}`, host, { affinity }));
+const onNodes = (make) => (draft) => {
+  for (const { metadata } of draft.random.some(draft.nodes, 0.8)) draft.objects.push(make(metadata.name, draft.random));
+};
+const adding =
+  (...objects) =>
+  (draft) =>
+    draft.objects.push(...objects);
+const changingNodes =
+  (change) =>
+  ({ nodes, random }) =>
+    random.some(nodes, 0.5).forEach(change);
+const asking =
+  (policy) =>
+  ({ main, random }) =>
+    Object.assign(main.schedulingPolicy, policy(random));
+
+const csiNode = (name) => ({
+  apiVersion: 'storage.k8s.io/v1',
+  kind: 'CSINode',
+  metadata: { name },
+  spec: { drivers: [{ name: 'example.com/disk', allocatable: { count: 1 } }] },
+});
+const SHUNNED = [{ [INSTANCE]: 'db' }, { [COMPONENT]: 'main' }, { [INSTANCE]: 'other' }, {}];
+const WITH_HOST_PORT = [{ name: 'engine', image: 'engine', ports: [{ containerPort: 6379, hostPort: 6379 }] }];
+
+const TWISTS = [
+  () => {},
+  changingNodes(({ spec }) => (spec.unschedulable = true)),
+  changingNodes(({ spec }) => (spec.taints = [{ key: 'dedicated', effect: 'NoSchedule' }])),
+  changingNodes(({ status }) => (status.allocatable.pods = '1')),
+  changingNodes(({ metadata }) => (metadata.labels[HOSTNAME] = 'twin')),
+  changingNodes(({ metadata }) => delete metadata.labels[ZONE]),
+  onNodes((host) => pod(`web-${host}`, host, { requests: { cpu: '3' } })),
+  onNodes((host) => pod(`old-${host}`, host, { labels: own('main') })),
+  onNodes((host, { pick }) =>
+    pod(`shy-${host}`, host, avoiding(term(ZONE, pick(SHUNNED), pick([{}, { namespaceSelector: {} }])))),
+  ),
+  onNodes(csiNode),
+  (draft) => {
+    onNodes((host) => pod(`twin-${host}`, host, { labels: own('main'), namespace: 'other' }))(draft);
+    asking(() => avoiding(term(HOSTNAME, own('main'), { namespaceSelector: {} })))(draft);
   },
-  (hosts) =>
-    hosts.map((name) => ({
-      apiVersion: 'storage.k8s.io/v1',
-      kind: 'CSINode',
-      metadata: { name },
-      spec: { drivers: [{ name: DRIVER, allocatable: { count: 1 } }] },
-    })),
-  () => [...pinned(0, 'node-0'), ...pinned(1, 'node-0')],
-  () => [localVolume('kept', 'gone', { claimRef: { namespace: 'default', name: 'data-db-main-0' } })],
-  () => [storageClass('standard', { allowedTopologies: [{ matchLabelExpressions: [{ key: ZONE, values: ['b'] }] }] })],
-  () => [storageClass('standard', { provisioner: 'kubernetes.io/no-provisioner' })],
-  () => {
-    const containers = [{ name: 'engine', image: 'engine', ports: [{ containerPort: 6379, hostPort: 6379 }] }];
-    return [componentDefinition(undefined, { runtime: { containers } })];
+  (draft) => {
+    onNodes((host) => pod(`cousin-${host}`, host, { labels: { [COMPONENT]: 'main' } }))(draft);
+    asking(() => avoiding(term(HOSTNAME, { [COMPONENT]: 'main' })))(draft);
   },
+  // DaemonSets take their share only where their pods are not known.
+  (draft) => {
+    draft.objects.push(daemonSet({ cpu: '3' }));
+    draft.knowledge.Pod = 'unknown';
+  },
+  adding(...pinned(0, 'node-0'), ...pinned(1, 'node-0')),
+  adding(localVolume('kept', 'gone', { claimRef: { namespace: 'default', name: 'data-db-main-0' } })),
+  adding(storageClass('standard', { allowedTopologies: [{ matchLabelExpressions: [{ key: ZONE, values: ['b'] }] }] })),
+  adding(storageClass('standard', { provisioner: 'kubernetes.io/no-provisioner' })),
+  adding(componentDefinition(undefined, { runtime: { containers: WITH_HOST_PORT } })),
+  asking(() => ({ nodeName: 'node-0' })),
+  asking(() => ({ nodeSelector: { [RACK]: 'rack-0' } })),
+  asking(({ pick }) => avoiding(term(HOSTNAME, pick([own(), own('proxy')])))),
+  asking(() => avoiding(term(RACK, own('main')))),
+  asking(() => following(term(HOSTNAME, own('main')))),
+  asking(() => spreading(ZONE, { minDomains: 4 })),
+  asking(() => ({ ...spreading(ZONE, { nodeAffinityPolicy: 'Ignore' }), nodeSelector: { [ZONE]: 'a' } })),
+  ({ main }) => Object.assign(main, { replicas: 5, instances: [{ name: 'other', replicas: 2 }] }),
+  ({ main }) => (main.volumes = [{ name: 'shared', persistentVolumeClaim: { claimName: 'missing' } }]),
 ];
 
+/** Seeds take the twists in turn. */
 export function nearlyPlain(seed) {
   const random = seeded(seed);
-  const nodes = nodesOf(random);
-  const hosts = () => random.some(nodes, 0.8).map(({ metadata }) => metadata.name);
-  const obstacles = random.some(OBSTACLES, 0.08).flatMap((obstacle) => obstacle(hosts(), random));
-  // DaemonSets take their share only where their pods are not known.
-  const hasDaemons = random.chance(0.1);
-  return {
-    seed,
-    cluster: JSON.parse(JSON.stringify(clusterOf(random))),
-    objects: withNodes(nodes, obstacles, hasDaemons ? [daemonSet({ cpu: '1500m' })] : []),
-    knowledge: hasDaemons ? { Pod: 'unknown' } : {},
-  };
+  const { between, pick, chance } = random;
+  const zones = between(2, 3);
+  const nodes = times(between(3, 6), (i) =>
+    node(`node-${i}`, {
+      labels: { [ZONE]: ZONES[i % zones], [RACK]: `rack-${i >> 1}` },
+      allocatable: { cpu: pick(['4', '8']) },
+    }),
+  );
+  const main = plainSpec('main', 'main', random);
+  const componentSpecs = chance(0.5) ? [main, plainSpec('proxy', 'proxy', random)] : [main];
+  const shardings = chance(0.2) ? [{ name: 'shard', shards: 2, template: plainSpec('shard', '', random) }] : undefined;
+  const draft = { random, nodes, main, objects: [], knowledge: {} };
+  TWISTS[seed % TWISTS.length](draft);
+  const { objects, knowledge } = draft;
+  return { seed, cluster: cluster({ componentSpecs, shardings }), objects: withNodes(nodes, objects), knowledge };
 }

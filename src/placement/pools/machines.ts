@@ -18,8 +18,8 @@ export interface Machine {
   allocatable(resource: string): number;
   /** The least that it counts against its pool's limits. */
   capacity: Amounts;
-  /** No node shows how much of it the system keeps. */
-  isEstimated: boolean;
+  /** Where no node shows its size: the least that pods can have. */
+  assured: Amounts;
 }
 
 /** By instance type: a node of the pool, and any node. */
@@ -33,6 +33,9 @@ const MEBIBYTE = 2 ** 20;
 export const LEAST_RESERVED: Readonly<Record<string, number>> = { cpu: 50, memory: 10 * MEBIBYTE };
 /** Karpenter counts a machine's memory less the 7.5% that it expects the hypervisor to take. */
 const COUNTED_MEMORY = 0.925;
+/** The share of a machine that pods get even where the system keeps much, as on small nodes of GKE and AKS. */
+const SAFE_SHARE = { cpu: 0.9, memory: 0.7 };
+const MOST_USUAL_CPUS = 64;
 
 const seriesOf = derivedFrom((platforms: Platforms) =>
   Object.values(platforms)
@@ -107,11 +110,19 @@ function modelsOf(constraints: Constraints, platforms: Platforms): Model[] {
   );
 }
 
+/** Families skip some of the sizes that a pool allows, but nearly all come in the powers of two up to 64 CPUs. */
+function usualSize(size: number, { cpu }: Parts): number {
+  return 2 ** Math.floor(Math.log2(size * Math.min(1, MOST_USUAL_CPUS / Number(cpu ?? 0))));
+}
+
 function machineOf({ parts, series }: Model, constraints: Constraints, samples: Samples): Machine {
   const own = samples.own.get(parts.type ?? '')?.status;
   const seen = own ?? samples.any.get(parts.type ?? '')?.status;
   const allocatable: Amounts = new Map(series?.lacks?.map((resource) => [resource, 0]));
   const capacity: Amounts = new Map();
+  const assured: Amounts = new Map();
+  const isNamed = (part: InstancePart) => listedValues(constraints.get(keyOfPart(part))) !== undefined;
+  const exists = seen !== undefined || (['type', 'size', 'cpu', 'memory'] as const).some(isNamed);
   for (const [resource, unit, counted] of [
     ['cpu', 1000, 1],
     ['memory', MEBIBYTE, COUNTED_MEMORY],
@@ -121,8 +132,9 @@ function machineOf({ parts, series }: Model, constraints: Constraints, samples: 
     const reserved = LEAST_RESERVED[resource] ?? 0;
     allocatable.set(resource, amountOf(resource, own?.allocatable?.[resource]) || most * unit - reserved);
     capacity.set(resource, amountOf(resource, own?.capacity?.[resource]) || least * unit * counted);
+    if (!own) assured.set(resource, Math.floor((exists ? most : usualSize(most, parts)) * unit * SAFE_SHARE[resource]));
   }
-  return { parts, allocatable: (resource) => allocatable.get(resource) ?? Infinity, capacity, isEstimated: !own };
+  return { parts, allocatable: (resource) => allocatable.get(resource) ?? Infinity, capacity, assured };
 }
 
 export function machinesWithin(constraints: Constraints, platforms: Platforms, samples: Samples): Machine[] {

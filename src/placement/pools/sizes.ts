@@ -8,14 +8,9 @@ import { LEAST_RESERVED, type Machine, type Parts } from './machines.js';
 import { machinesFor, obstacleIn, type Pool } from './pool.js';
 import { keyOfPart } from './vocabulary.js';
 
-/** The share of a machine that pods get even where the system keeps much, as on small nodes of GKE and AKS. */
-const SAFE_SHARE: Readonly<Record<string, number>> = { cpu: 0.9, memory: 0.7 };
-
 /** How much of a resource pods can have: at most, or with `cautious`, for sure. */
 export function roomOn(machine: Machine, resource: string, cautious = false): number {
-  const room = machine.allocatable(resource);
-  if (!cautious || !machine.isEstimated || !Object.hasOwn(SAFE_SHARE, resource)) return room;
-  return Math.floor((room + (LEAST_RESERVED[resource] ?? 0)) * (SAFE_SHARE[resource] ?? 1));
+  return (cautious ? machine.assured.get(resource) : undefined) ?? machine.allocatable(resource);
 }
 
 /** The pool's machines that the pod's node selector and affinity leave. */

@@ -98,6 +98,20 @@ table(
       { deny: /insufficient cpu.*m6i.4xlarge.*request to 14400m/ },
     ],
     [
+      'no fix rests on a size that a family may lack',
+      asking('500'),
+      [has(instance('family'), 'In', 'm6i')],
+      { deny: /request to 57600m/ },
+    ],
+    [
+      'nor on the memory of such a size',
+      asking('1', '4Ti'),
+      [has(instance('category'), 'In', 'm')],
+      { deny: /request to 183500Mi/ },
+    ],
+    ['nor on an odd bound', asking('40'), [has(instance('cpu'), 'Lt', 30)], { deny: /request to 14400m/ }],
+    ['a size that the pool names exists', asking('500'), [types('m6i.24xlarge')], { deny: /request to 86400m/ }],
+    [
       'the CPUs of one type and the memory of another',
       asking('12', '48Gi'),
       [types('c6i.4xlarge', 'r6i.2xlarge')],

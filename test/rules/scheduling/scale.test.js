@@ -1,7 +1,7 @@
 // Large Clusters are decided by counting, so these leave the search a single step.
 import t from 'tap';
 import { table, verdictOf } from '../../support/judging.js';
-import { apart, clusterOf, HOSTNAME, nodes, sized, ZONE } from '../../support/objects.js';
+import { apart, clusterOf, HOSTNAME, node, nodes, sized, ZONE } from '../../support/objects.js';
 import { times } from '../../support/random.js';
 import {
   avoiding,
@@ -21,6 +21,9 @@ const zones = (...sizes) => withNodes(inZones(...sizes.flatMap((size, zone) => t
 const whole = { resources: sized('2Gi', '16') };
 const shards = (schedulingPolicy, fields) => sharded(64, { replicas: 3, schedulingPolicy, ...fields });
 const eachSpread = spreading(ZONE, { matchLabelKeys: [COMPONENT] }, own());
+
+const nearlyAlike = (count) =>
+  withNodes(times(count, (i) => node(`node-${i}`, { allocatable: { cpu: `${16_000 + 10 * i}m` } })));
 
 const SHAPES = [
   ['all apart', shards(allApart), zones(191), zones(192)],
@@ -47,6 +50,15 @@ const SHAPES = [
     ),
     zones(191),
     zones(192),
+  ],
+  [
+    'two sizes that waste much of nodes which differ slightly',
+    ofComponents(
+      { replicas: 10, resources: sized('2Gi', '11') },
+      { name: 'proxy', replicas: 5, resources: sized('2Gi', '6') },
+    ),
+    nearlyAlike(12),
+    nearlyAlike(13),
   ],
 ];
 
