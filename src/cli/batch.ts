@@ -15,6 +15,7 @@ import type { Unjudged } from '../reports/report.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { addCompanion } from '../state/files/companions.js';
 import { kindOf } from '../state/kinds.js';
+import { readObject } from '../state/read-object.js';
 import type { InputError } from '../util/errors.js';
 import { memo } from '../util/memo.js';
 import type { Base } from './base.js';
@@ -150,10 +151,20 @@ export class Batch {
 
   /** A request must not meet another environment's Cluster because its own is not whole. */
   #lacksCluster(manifest: Manifest): boolean {
-    const partial = this.#nearestClusters(manifest).find((cluster) => this.#partial.has(cluster));
-    if (partial)
-      this.#leave(manifest, `its Cluster, in ${partial.file}, is not whole. Check the two as they are rendered.`);
-    return partial !== undefined;
+    for (const cluster of this.#nearestClusters(manifest)) {
+      const fault = this.#faultOf(cluster);
+      if (!fault) continue;
+      this.#leave(manifest, `its Cluster, in ${cluster.file}, ${fault}`);
+      return true;
+    }
+    return false;
+  }
+
+  #faultOf(cluster: Manifest): string | undefined {
+    if (this.#partial.has(cluster)) return 'is not whole. Check the two as they are rendered.';
+    // Such a value reads as absent, so `replicas: "3"` would make a sound scale-in look impossible.
+    const { problems } = readObject('Cluster', cluster.value);
+    return problems.length > 0 ? 'has values of the wrong type. Mend those first.' : undefined;
   }
 
   #namesakes(request: Manifest): Manifest[] {

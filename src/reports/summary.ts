@@ -13,6 +13,7 @@ export function countsOf({ results }: Report): { checked: number; denied: number
 }
 
 const MOST_RULES = 12;
+const UNSOUND = ['the manifest has values of the wrong type', "the Cluster is beyond kbguard's limits"];
 
 /** One line for each reason, since one missing kind skips the same rules for every object, in every namespace. */
 function skippedLines(results: Result[]): string[] {
@@ -45,9 +46,8 @@ function howToRun(reasons: string[], stateless = false): string {
   return ways.length > 0 ? ` To run more, ${listed(ways, 'or')}.` : '';
 }
 
-/** How much was not checked, and how to check it. */
-function skippedLine({ results, stateless }: Report): string[] {
-  const partial = results.filter(({ skipped }) => skipped.length > 0);
+/** How much was not checked for some of the results, and how to check it. */
+function skippedLine(partial: Result[], { results, stateless }: Pick<Report, 'results' | 'stateless'>): string[] {
   if (partial.length === 0) return [];
   const skipped = partial.flatMap((result) => result.skipped);
   const rules = counted(new Set(skipped.map(({ rule }) => rule)).size, 'rule');
@@ -57,12 +57,26 @@ function skippedLine({ results, stateless }: Report): string[] {
   return [`Skipped ${rules}${some}${why}.${howToRun(reasons, stateless)} --verbose says which.`];
 }
 
+/** No state would help such an object: it has to be mended. */
+const isUnsound = ({ skipped }: Result) => skipped.some(({ reason }) => UNSOUND.includes(reason));
+
+function briefSkippedLines(report: Report): string[] {
+  const { results } = report;
+  const partial = results.filter(({ skipped }) => skipped.length > 0);
+  const unsound = partial.filter(isUnsound).map((result) => ({
+    ...result,
+    skipped: result.skipped.filter(({ reason }) => UNSOUND.includes(reason)),
+  }));
+  const others = partial.filter((result) => !isUnsound(result));
+  return [...skippedLine(unsound, { results }), ...skippedLine(others, report)];
+}
+
 /** What a reader must know to trust the result. */
 export function caveatsOf(report: Report): string[] {
   const { results, snapshot, assumedNamespace, unjudged = [], notes = [], verbose } = report;
   const lines = [
     ...unjudged.map(({ file, line, reason }) => `Did not judge ${placeOf(file, line)}: ${reason}`),
-    ...(verbose ? skippedLines(results) : skippedLine(report)),
+    ...(verbose ? skippedLines(results) : briefSkippedLines(report)),
     ...notes,
   ];
   if (assumedNamespace > 0) {

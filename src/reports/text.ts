@@ -35,7 +35,9 @@ function linesOf(result: Result, { contact, fixes }: Report, { bold, dim, red, y
   const against = againstLine(result);
   if (against) lines.push(dim(`  ${printable(against)}`));
   const denial = result.findings.find(({ action }) => action === 'deny');
-  const waiver = denial?.unwaivable ? '' : ', and how to waive it';
+  const waiver = result.findings.some(({ action, unwaivable }) => action === 'deny' && unwaivable)
+    ? ''
+    : ', and how to waive it';
   if (denial) lines.push(dim(`  More${waiver}: kbguard explain ${denial.rule}`));
   if (denial && contact) lines.push(`  Contact: ${printable(contact.trim())}`);
   return [...lines, ''];

@@ -1,9 +1,11 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { configOf, jsonRun, kbguard, lineWith, snapshotOf, yamlOf } from '../support/cli.js';
 import { folderWith } from '../support/folders.js';
 import { clusterOf, platform, storageClass } from '../support/objects.js';
+import { run } from '../support/processes.js';
+import { findProgram, KBGUARD, needing } from '../support/programs.js';
 
 const SLIP = yamlOf(clusterOf({ resources: { limits: { memory: '512m' } } }));
 const takenAt = new Date(Date.now() - 10.5 * 86_400_000).toISOString();
@@ -131,8 +133,25 @@ t.test('bad usage gives status 2, a cause and no report', async (t) => {
   }
 });
 
-t.test('loads no heavy library for a plain check', async (t) => {
+t.test('loads only the libraries that its input needs', async (t) => {
   const { stderr } = await check('slip.yaml', { env: { NODE_DEBUG: 'esm' } });
-  t.match(stderr, /node_modules\/js-yaml|dist\/kbguard.js/);
-  t.notMatch(stderr, /node_modules\/(ajv|fastify|pino|@kubernetes|selfsigned)\//);
+  const chunks = [...new Set(stderr.match(/file:\/\/[^\s'"]+\/dist\/[\w-]+\.js/g))];
+  const code = chunks.map((url) => readFileSync(new URL(url), 'utf8')).join('\n');
+  // The bundler heads each module with its path.
+  const libraries = new Set(code.match(/(?<=^\/\/ \S*node_modules\/)[^/]+/gm));
+  t.ok(libraries.has('js-yaml'));
+  const heavy = 'ajv fastify pino prom-client selfsigned diff fast-xml-builder @kubernetes @marcbachmann'.split(' ');
+  t.same(
+    heavy.filter((name) => libraries.has(name)),
+    [],
+  );
+});
+
+t.test('keeps compiled code where Node can', await needing(['node'], 'extremes'), async (t) => {
+  const TMPDIR = folderWith(t);
+  const env = { TMPDIR, NODE_COMPILE_CACHE: undefined, NODE_DISABLE_COMPILE_CACHE: undefined };
+  t.match(await run(await findProgram('node', 'extremes'), [KBGUARD, 'check', 'good.yaml'], { cwd, env }), {
+    status: 0,
+  });
+  t.ok(readdirSync(join(TMPDIR, 'node-compile-cache'), { recursive: true }).length > 1);
 });

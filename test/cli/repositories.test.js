@@ -133,6 +133,21 @@ t.test('an OpsRequest meets the nearest Cluster of its name', async (t) => {
   }
 });
 
+t.test('a malformed Cluster is mended first', async (t) => {
+  const folder = folderWith(t, { 'db.yaml': replicas('3'), 'shrink.yaml': scaleIn });
+  const { stdout } = await printedIn(folder, '.');
+  t.match(stdout, /Did not judge shrink.yaml:1: its Cluster, in db.yaml, has values of the wrong type/);
+  t.match(stdout, /\nSkipped \d+ rules, because the manifest has values of the wrong type\. --verbose/);
+  t.match(stdout, 'Checked 1 object: 1 denied');
+});
+
+t.test('a first run says in one line what it did not check', async (t) => {
+  const folder = folderWith(t, { 'db.yaml': GOOD });
+  const skipped = async (words) => (await printedIn(folder, words)).stdout.match(/^Skipped.*/gm);
+  t.match(await skipped('.'), { length: 1, 0: /^Skipped \d+ rules, for want of .* pass --live, or --state/ });
+  t.match((await skipped('. --verbose')).join('\n'), /no StorageClass: .*storage\/class-exists/);
+});
+
 t.test('a change is judged from its earlier version', async (t) => {
   const [before, shrunk] = [withClaim('20Gi'), withClaim('10Gi')];
   const folder = folderWith(t, { 'prod/db.yaml': before, 'old/db.yaml': before.replace('name: db', 'name: moved') });

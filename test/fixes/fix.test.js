@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import t from 'tap';
 import { checkIn, printedIn, rulesOf } from '../support/checking.js';
-import { yamlOf } from '../support/cli.js';
+import { kbguard, yamlOf } from '../support/cli.js';
 import { crd } from '../support/crds.js';
 import { folderWith } from '../support/folders.js';
 import {
@@ -218,6 +218,12 @@ t.test('keeps the mode and links, and leaves nothing behind', async (t) => {
     [0o640, true],
   );
   t.same(readdirSync(folder), ['link.yaml', 'real.yaml']);
+});
+
+t.test('the built program writes the file too', async (t) => {
+  const cwd = folderWith(t, { 'db.yaml': manifest({ limit: '512m' }) });
+  t.match(await kbguard(['check', '.', '--fix'], { cwd }), { status: 0, stdout: /^Fixed db.yaml:13:/, stderr: /^$/ });
+  t.equal(readFileSync(join(cwd, 'db.yaml'), 'utf8'), manifest());
 });
 
 t.test('--diff writes nothing, and git can apply it', async (t) => {
