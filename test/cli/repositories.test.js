@@ -217,7 +217,7 @@ t.test("Helm's output points at its template", await needing(['helm']), async (t
 t.test('a waiver is offered only where the annotation would work', async (t) => {
   const offers = async (skipAnnotation, db = SLIP) => {
     const folder = folderWith(t, { 'db.yaml': db, 'c.yaml': yamlOf(configOf({ skipAnnotation })) });
-    const { stdout } = await printedIn(folder, `db.yaml --config c.yaml --state ${STATE}`);
+    const { stdout } = await printedIn(folder, 'db.yaml --config c.yaml');
     return /More(.*): kbguard explain/.exec(stdout)[1] !== '';
   };
   t.equal(await offers({ forbiddenRules: ['storage'] }), true);
