@@ -16,7 +16,8 @@ import { platform } from '../../support/objects.js';
 import { times } from '../../support/random.js';
 import { DEFINITIONS, scenario } from './scenarios.js';
 
-const SEEDS = Number(process.env.KBGUARD_TEST_SEEDS ?? 280);
+// Ten of each mistake. Raise it to search further.
+const SEEDS = Number(process.env.KBGUARD_TEST_SEEDS ?? 270);
 
 // A verdict has a fix in words. To get at its remedies, listen to the rules and treat what they say as the judge does.
 const remediesByWords = new Map();
