@@ -41,7 +41,7 @@ function keepDue(agenda: Agenda, ledger: Ledger, { config }: AuditContext, signa
 /** Audits until `signal` aborts. */
 export async function audit(context: AuditContext, signal: AbortSignal): Promise<void> {
   const { state, config, metrics, onError } = context;
-  const [agenda, ledger] = [new Agenda(state), new Ledger(state)];
+  const [agenda, ledger] = [new Agenda(state), new Ledger(state, onError)];
   const onWrite = (kind: string, succeeded: boolean) =>
     metrics.writes.inc({ kind, result: succeeded ? 'success' : 'failure' });
   const publishers = [policyReports, events].map(

@@ -31,7 +31,11 @@ function isStuck({ status }: Cluster, since: number | undefined, now: number): b
 export class Ledger {
   readonly #entries = new Map<Key, Entry>();
 
-  constructor(private readonly state: ClusterState) {}
+  /** `onBrokenRule` hears of each own rule that fails or runs too long, which no report shows. */
+  constructor(
+    private readonly state: ClusterState,
+    private readonly onBrokenRule?: (problem: string) => void,
+  ) {}
 
   get entries(): ReadonlyMap<Key, Entry> {
     return this.#entries;
@@ -57,8 +61,12 @@ export class Ledger {
     const { now } = this.state;
     const since = unsettledSince(cluster, before, now);
     const verdict = judgeStored(cluster, this.state, config);
+    const undone = verdict.skipped.filter(({ degraded }) => degraded);
+    for (const { rule, reason } of undone) {
+      if (rule.startsWith('custom/')) this.onBrokenRule?.(`${rule} was skipped for "${key}", because ${reason}`);
+    }
     // A fault has not gone just because its rule could not look.
-    const blind = new Set(verdict.skipped.filter(({ degraded }) => degraded).map(({ rule }) => rule));
+    const blind = new Set(undone.map(({ rule }) => rule));
     const seen = new Set(verdict.findings.map(({ rule }) => rule));
     const standing = before?.findings.filter(({ rule }) => blind.has(rule) && !seen.has(rule)) ?? [];
     const findings = [...verdict.findings, ...standing]

@@ -89,7 +89,7 @@ export async function outage(t, cluster) {
   t.match(await patch('bare', { metadata: { labels: { team: 'a' } } }), { status: 200 });
   t.match(await patch('bare', change), blocked);
 
-  const customRules = { owner: { expression: 'has(object.metadata.labels.owner)' } };
+  const customRules = { owner: { expression: 'object.metadata.?labels.?owner.hasValue()' } };
   await cluster.helm('upgrade', { ...FAIL, config: { customRules } });
   const edit = async (metadata) => (await patch('bare?dryRun=All', { metadata })).status;
   await eventually('own rules to be asked about labels', async () => (await edit({ labels: null })) === 500);

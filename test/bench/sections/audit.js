@@ -28,6 +28,7 @@ export async function audit(bench) {
     { ...bench, serveFlags: ['--audit-lease=default/audit', `--config=${config}`] },
     cluster,
   );
+  const readyAt = performance.now();
   const metric = async (name) => {
     const text = await (await fetch(`${auditing.metricsUrl}/metrics`)).text();
     return Number(new RegExp(`^kbguard_audit_${name} (\\d+)`, 'm').exec(text)?.[1]);
@@ -36,6 +37,7 @@ export async function audit(bench) {
   try {
     for (const server of [plain, auditing]) await checkVerdicts(server, bench.manifests);
     await eventually('the first pass', async () => (await metric('judged_total')) >= scale.audited, 600);
+    const passSeconds = (performance.now() - readyAt) / 1000;
     const rates = [];
     const { alone, beside } = await inTurn(scale.rounds, {
       alone: () => paced(plain),
@@ -49,7 +51,10 @@ export async function audit(bench) {
       },
     });
     const title = `p99 of a review while ${figure(scale.audited)} Clusters are audited, at least ${figure(Math.min(...rates))} a second`;
-    return [ratioRow(title, 'ms', p99(beside), ['a replica that does not audit', p99(alone)], { atMost: 2 })];
+    return [
+      ratioRow(title, 'ms', p99(beside), ['a replica that does not audit', p99(alone)], { atMost: 2 }),
+      ['Judging them all for the first time', `${figure(passSeconds)} s`, '', '', '', ''],
+    ];
   } finally {
     await Promise.all([plain.stop(), auditing.stop()]);
     await cluster.stop();
