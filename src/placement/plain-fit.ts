@@ -19,7 +19,7 @@ export interface PlainPods {
   zones: 'any' | 'even' | 'apart';
 }
 
-// Where this many nodes in a row are too full, the cluster is not roomy, and the solver will do better.
+// Once this many nodes were too full, the cluster is not roomy, and the solver will do better.
 const MOST_MISSES = 24;
 
 type NodeTest = (node: NodeInfo) => boolean;
@@ -51,17 +51,21 @@ function roomForOneOfEach(all: readonly PlainPods[], world: World): NodeTest {
     for (const { storageClass } of template.claims) addTo(volumes, storageClass.provisioner, sets);
   }
   const { nodes, assigned, state } = world;
-  const tests: NodeTest[] = [];
-  requests.forEach((amount, resource) => {
-    const allocatable = nodes.allocatable(resource);
-    tests.push((node) => amount + (assigned.load(node)?.requests.get(resource) ?? 0) <= (allocatable[node.index] ?? 0));
-  });
+  const needs: { resource: string; amount: number; allocatable: Float64Array }[] = [];
+  requests.forEach((amount, resource) => needs.push({ resource, amount, allocatable: nodes.allocatable(resource) }));
+  const attachments: { count: number; slots: (node: NodeInfo) => number }[] = [];
   volumes.forEach((count, driver) => {
     const limits = state.derive(attachLimits).get(driver);
-    const slots = limits && slotsOf(driver, limits, count, world);
-    if (slots) tests.push((node) => slots(node) >= count);
+    if (limits) attachments.push({ count, slots: slotsOf(driver, limits, count, world) });
   });
-  return (node) => tests.every((test) => test(node));
+  return (node) => {
+    const held = assigned.load(node)?.requests;
+    return (
+      needs.every(
+        ({ resource, amount, allocatable }) => amount + (held?.get(resource) ?? 0) <= (allocatable[node.index] ?? 0),
+      ) && attachments.every(({ count, slots }) => slots(node) >= count)
+    );
+  };
 }
 
 /** Whether at least `count` of the items pass, as far as a short look tells. */

@@ -101,6 +101,7 @@ function boundVolumes(draft, { chance }) {
 /** The pods that run have their volumes. A new one may find a claim that an earlier scale-in left. */
 function scaleOutWithVolumes(draft, { between, chance }) {
   delete draft.main.shards;
+  draft.main.spec.replicas = Math.max(2, draft.main.spec.replicas);
   draft.storedReplicas = between(1, draft.main.spec.replicas - 1);
   bindClaims(draft, (ordinal) => ordinal < draft.storedReplicas || chance(0.3));
   sometimesApart(draft, 0.6);
