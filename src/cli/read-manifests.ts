@@ -2,6 +2,7 @@
 import { parseDocuments, type Input } from '../documents/documents.js';
 import { excluding } from '../documents/gitignore.js';
 import { MANIFEST_FILE_BYTES, STATE_FILE_BYTES } from '../documents/limits.js';
+import { mayHoldJudged, mentionsKubeBlocks } from '../documents/may-hold.js';
 import { isManifest, unwrapLists } from '../documents/objects.js';
 import { joined, readFiles, type TextFile } from '../documents/read.js';
 import { tooLarge } from '../documents/text.js';
@@ -16,9 +17,6 @@ export interface Manifests extends Input {
   unread: number;
 }
 
-/** Loose enough for a misspelt group or kind, which is reported once the file is parsed. */
-const MENTIONS_KUBEBLOCKS = /kubeblo|componentSpecs|OpsRequest/i;
-const JUDGED_KIND = /\bkind["']?\s*:\s*["']?(?:Cluster|OpsRequest)\b/i;
 const KIND = /\bkind["']?\s*:\s*["']?([A-Za-z]+)/g;
 const NAME = /\bname["']?\s*:\s*["']?([\w.-]+)/g;
 
@@ -29,9 +27,6 @@ const captured = (text: string, pattern: RegExp) => Array.from(text.matchAll(pat
 const stateKindsIn = (text: string) => captured(text, KIND).filter((kind) => isKind(kind.replace(/List$/, '')));
 const documentsIn = (text: string) => text.match(/^kind:/gm)?.length ?? 1;
 
-/** UTF-16 without a byte order mark reads as text with zeros in it. A Cluster saved so must not go unnoticed. */
-const legible = (text: string) => (text.includes('\0') ? text.replaceAll('\0', '') : text);
-
 /** What is wrong with a file in a folder is reported only if the file may hold something to judge. */
 function parsed({ file, text, found }: TextFile): Input {
   const input =
@@ -39,8 +34,7 @@ function parsed({ file, text, found }: TextFile): Input {
       ? { documents: [], errors: [tooLarge(file, MANIFEST_FILE_BYTES)] }
       : parseDocuments(file, text);
   if (!found || input.errors.length === 0) return input;
-  const mayHold = MENTIONS_KUBEBLOCKS.test(legible(text)) && JUDGED_KIND.test(legible(text));
-  return mayHold ? input : { ...input, errors: [] };
+  return mayHoldJudged(text) ? input : { ...input, errors: [] };
 }
 
 /** Whether the objects in a file that never mentions KubeBlocks could change a verdict. */
@@ -79,7 +73,7 @@ export async function readManifests(paths: readonly string[], exclude: string[] 
 
   for await (const each of readFiles(paths, MANIFEST_FILE_BYTES, choice)) {
     if (!('text' in each)) inputs.push({ documents: [], errors: [each] });
-    else if (!each.found || MENTIONS_KUBEBLOCKS.test(legible(each.text))) parse(each);
+    else if (!each.found || mentionsKubeBlocks(each.text)) parse(each);
     else if (stateKindsIn(each.text).length > 0) maybes.push(each);
     else unread += documentsIn(each.text);
   }

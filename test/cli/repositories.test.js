@@ -23,13 +23,25 @@ t.test('in a folder, what cannot hold a Cluster is counted, whatever is wrong wi
     'chart/templates/web.yaml': 'kind: Deployment\nmetadata:\n  name: {{ .Release.Name }}\n',
     'chart/templates/role.yaml': 'kind: ClusterRole\n{{- if .Values.a }}\nrules: [{apiGroups: [apps.kubeblocks.io]}]\n',
     'chart/templates/cnpg.yaml': 'apiVersion: postgresql.cnpg.io/v1\nkind: Cluster\n{{- end }}\n',
+    'chart/templates/app.yaml': `kind: Application\n{{- end }}\nignore:\n- group: apps.kubeblocks.io\n  kind: Cluster\n`,
+    'chart/templates/capi.yaml': 'apiVersion: cluster.x-k8s.io/v1\nkind: Cluster\n{{- end }}\n# for KubeBlocks\n',
     'binary.json': Buffer.from([31, 139, 8, 0]),
   };
   const folder = folderWith(t, { ...unrelated, 'db.yaml': GOOD });
   symlinkSync('nowhere', join(folder, 'dangling.yaml'));
-  t.match(await checkIn(folder, '.'), { status: 0, errors: { length: 0 }, summary: { checked: 1, passedOver: 6 } });
+  t.match(await checkIn(folder, '.'), { status: 0, errors: { length: 0 }, summary: { checked: 1, passedOver: 8 } });
   t.match(await checkIn(folder, '. tsconfig.json'), { status: 2, errors: [{ file: 'tsconfig.json' }] }, 'unless named');
-  for (const broken of [`${GOOD} b: [`, Buffer.from(GOOD, 'utf16le'), GOOD.replace('kubeblocks', 'kubebloks')]) {
+  const listed = `kind: List\n{{- end }}\nitems:\n- ${GOOD.replaceAll('\n', '\n  ')}`;
+  const templated = GOOD.replace(/apiVersion: .*/, 'apiVersion: {{ include "version" . }}');
+  const joined = `apiVersion: example.com/v1\nkind: Other\n${GOOD} b: [`;
+  for (const broken of [
+    listed,
+    templated,
+    joined,
+    `${GOOD} b: [`,
+    Buffer.from(GOOD, 'utf16le'),
+    GOOD.replace('kubeblocks', 'kubebloks'),
+  ]) {
     t.match(await check(t, { 'db.yaml': broken }), { status: 2, errors: [{ file: 'db.yaml' }] });
   }
 });

@@ -38,8 +38,11 @@ function trimmed(value: unknown, depth: number): ParameterSchema {
   if (typeof maximum === 'number') kept.maximum = maximum;
   if (typeof pattern === 'string') kept.pattern = pattern;
   if (depth >= DEEPEST || !(isRecord(properties) || isRecord(others))) return kept;
-  const entries = Object.entries(isRecord(properties) ? properties : {});
-  kept.properties = Object.fromEntries(entries.map(([key, each]) => [key, trimmed(each, depth + 1)]));
+  const members = isRecord(properties) ? properties : {};
+  kept.properties = {};
+  for (const key of Object.keys(members)) {
+    if (key !== '__proto__') kept.properties[key] = trimmed(members[key], depth + 1);
+  }
   if (isRecord(others)) kept.additionalProperties = trimmed(others, depth + 1);
   return kept;
 }
