@@ -2,6 +2,8 @@
 // when it restarts. These work from the manifest where they can, so that a Cluster too large to plan hides none.
 import validVersion from 'semver/functions/valid.js';
 import type { Cluster, ComponentSpec, ServiceRef } from '../kubeblocks/api/cluster.js';
+import type { ComponentDefinition } from '../kubeblocks/api/definitions.js';
+import { APPS_V1ALPHA1 } from '../kubeblocks/api/labels.js';
 import { rangesIn, type Range } from '../kubeblocks/api/ordinals.js';
 import type { Behaviour } from '../kubeblocks/releases/behaviours.js';
 import { likely } from '../kubeblocks/releases/release.js';
@@ -11,6 +13,7 @@ import { choose } from '../plan/definitions/catalog.js';
 import { listedComponents } from '../plan/definitions/components.js';
 import type { Plan } from '../plan/plan.js';
 import type { ResolvedComponent } from '../plan/planning.js';
+import { derivedFrom } from '../util/memo.js';
 import { perPlan, type Facts } from './facts.js';
 import { serviceRefReads } from './service-ref-reads.js';
 
@@ -54,7 +57,7 @@ function* longRange(component: string, { name, ordinals }: Listing, path: FieldP
 }
 
 function* inOrdinals({ name, spec, path, sharding }: ResolvedComponent, { release }: Plan): Iterable<Crash> {
-  if (sharding?.spec.shards === 0) return;
+  if (sharding?.spec.shards === 0 || !(spec.ordinals ?? spec.instances ?? sharding?.spec.shardTemplates)) return;
   const owners: [Listing, FieldPath][] = [[spec, path]];
   sharding?.spec.shardTemplates?.forEach((each, i) => {
     if (each.shards > 0) owners.push([each, at(sharding.path, 'shardTemplates', i)]);
@@ -80,6 +83,10 @@ function* inServiceRefs({ name: component, spec, path, definition }: ResolvedCom
   if (unset.length > 0) yield { cause: 'crashesOnUnsetServiceRef', component, unset, path: at(path, 'serviceRefs') };
 }
 
+const hasUnorderedVersion = derivedFrom(
+  ({ spec }: ComponentDefinition) => Boolean(spec.serviceVersion) && !validVersion(spec.serviceVersion),
+);
+
 function* inDefinition(comp: ResolvedComponent, { plan, state }: Facts): Iterable<Crash> {
   const { name: component, spec, path, definition, candidates } = comp;
   if (plan.mode === 'legacy') {
@@ -89,9 +96,7 @@ function* inDefinition(comp: ResolvedComponent, { plan, state }: Facts): Iterabl
     return;
   }
   // To find the latest version the operator sorts all that are offered, even by a definition that is not Available.
-  const odd = spec.serviceVersion
-    ? undefined
-    : candidates.find(({ spec: { serviceVersion } }) => serviceVersion && !validVersion(serviceVersion));
+  const odd = spec.serviceVersion ? undefined : candidates.find(hasUnorderedVersion);
   const offered = odd ? choose(state, candidates, undefined).offered : [];
   if (!odd || offered.length < 2) return;
   yield {
@@ -126,7 +131,9 @@ function shortcutIn({ spec }: Cluster): string | undefined {
 }
 
 /** 0.9 tells four ways of writing a Cluster apart by counting its references, and two of them have a gap. */
-function* inLayout({ cluster }: Plan, listed: ResolvedComponent[]): Iterable<Crash> {
+function* inLayout({ cluster }: Plan): Iterable<Crash> {
+  if (cluster.apiVersion !== APPS_V1ALPHA1) return;
+  const listed = listedComponents(cluster);
   const { clusterDefinitionRef, topology, componentSpecs = [] } = cluster.spec;
   const counted = listed.filter(({ sharding }) => !sharding || sharding.spec.shards > 0);
   const legacy = counted.filter(({ spec }) => spec.componentDefRef && !spec.componentDef).length;
@@ -148,8 +155,7 @@ function* inLayout({ cluster }: Plan, listed: ResolvedComponent[]): Iterable<Cra
 /** What would crash the release that owns the Cluster. */
 export const crashesOf = perPlan((facts): Crash[] => {
   const { plan } = facts;
-  const listed = listedComponents(plan.cluster);
-  const components = plan.exceededLimit ? listed : plan.components;
+  const components = plan.exceededLimit ? listedComponents(plan.cluster) : plan.components;
   return [
     ...components.flatMap((each) => [
       ...inTls(each),
@@ -158,6 +164,6 @@ export const crashesOf = perPlan((facts): Crash[] => {
       ...inDefinition(each, facts),
     ]),
     ...inServices(plan.cluster),
-    ...inLayout(plan, listed),
+    ...inLayout(plan),
   ].filter(({ cause }) => likely(plan.release, cause));
 });

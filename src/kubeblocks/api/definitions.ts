@@ -90,7 +90,7 @@ const variable = record({
     resourceVarRef: record(referent),
     serviceVarRef: record(referent),
     serviceRefVarRef: record({
- compDef: text,
+      compDef: text,
       name: text,
       optional: flag,
       endpoint: text,
@@ -131,7 +131,6 @@ export const componentDefinition = section({
     exporter: record({ containerName: text }),
     lifecycleActions: record({
       postProvision: jobAction,
-      preTerminate: jobAction,
       switchover: record({ withCandidate: presence, withoutCandidate: presence }),
     }),
     podManagementPolicy: text,

@@ -4,6 +4,7 @@ import { firstOfEach, unresolvedBy } from './unresolved.js';
 export const available: Rule = {
   id: 'definition/available',
   action: 'warn',
+  onlyWith: ['unresolvedDefinition'],
   check: (context) =>
     firstOfEach(unresolvedBy(context, 'unavailable'), ({ kind, name }) => kind + name).map(
       ({ kind, name, phase, path }) => ({

@@ -6,6 +6,7 @@ import { componentsWith, undeclared } from './undeclared.js';
 export const configName: Rule = {
   id: 'definition/config-name',
   action: 'deny',
+  onlyWith: ['configs'],
   restsOn: 'stallsOnUnknownConfigName',
   *check(context) {
     for (const { name: component, spec, path, definition } of componentsWith(context, 'configs')) {

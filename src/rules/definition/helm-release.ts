@@ -29,14 +29,12 @@ function holdsDefinitions(release: string, { state }: RuleContext): boolean {
 function doubted(rule: Rule, excuse: (release: string, context: RuleContext) => string | undefined): Rule {
   return {
     ...rule,
-    *check(context) {
+    check(context) {
       const findings = [...rule.check(context)];
       const isApplied = findings.length > 0 && context.kind === 'Cluster' && context.operation !== 'audit';
       const release = isApplied ? releaseOf(context.plan.cluster) : undefined;
       const note = release && excuse(release, context);
-      for (const finding of findings) {
-        yield note ? { ...finding, message: `${finding.message} ${note}`, doubt: true } : finding;
-      }
+      return note ? findings.map((each) => ({ ...each, message: `${each.message} ${note}`, doubt: true })) : findings;
     },
   };
 }

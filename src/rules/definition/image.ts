@@ -5,6 +5,7 @@ import { unresolvedBy } from './unresolved.js';
 export const image: Rule = {
   id: 'definition/image',
   action: 'deny',
+  onlyWith: ['unresolvedDefinition'],
   *check(context) {
     const { plan } = context;
     for (const each of unresolvedBy(context, 'no-image')) {

@@ -48,6 +48,7 @@ function matchingNote(kind: Kind, name: string, state: ClusterState, { release }
 export const installed: Rule = {
   id: 'definition/installed',
   action: 'deny',
+  onlyWith: ['unresolvedDefinition'],
   *check(context) {
     const { plan, state } = context;
     const missing = unresolvedBy(context, 'not-installed');

@@ -6,6 +6,7 @@ import { componentsWith, undeclared } from './undeclared.js';
 export const logName: Rule = {
   id: 'definition/log-name',
   action: 'deny',
+  onlyWith: ['enabledLogs'],
   restsOn: 'stallsOnUnknownLogName',
   revision: 2,
   *check(context) {

@@ -31,5 +31,6 @@ function* findings(context: RuleContext): Iterable<Finding> {
 export const podSecurity: Rule = {
   id: 'definition/pod-security',
   action: 'warn',
+  onlyWith: ['podSecurity'],
   check: (context) => distinct(findings(context)),
 };

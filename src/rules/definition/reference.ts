@@ -9,6 +9,7 @@ import { unresolvedBy } from './unresolved.js';
 export const reference: Rule = {
   id: 'definition/reference',
   action: 'deny',
+  onlyWith: ['unresolvedDefinition'],
   *check(context) {
     const { plan, state } = context;
     for (const each of unresolvedBy(context, 'no-reference', 'no-legacy-component')) {

@@ -6,6 +6,7 @@ import { componentsWith, undeclared } from './undeclared.js';
 export const serviceName: Rule = {
   id: 'definition/service-name',
   action: 'warn',
+  onlyWith: ['services'],
   restsOn: 'ignoresUnknownServiceName',
   *check(context) {
     // In legacy mode each entry makes a Service of its own.

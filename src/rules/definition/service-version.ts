@@ -29,6 +29,7 @@ function offeredElsewhere(state: ClusterState, pattern: string, version: string)
 export const serviceVersion: Rule = {
   id: 'definition/service-version',
   action: 'deny',
+  onlyWith: ['unresolvedDefinition'],
   *check(context) {
     for (const { component, path, pattern, version, offered } of unresolvedBy(context, 'no-version')) {
       const elsewhere = offeredElsewhere(context.state, pattern, version);

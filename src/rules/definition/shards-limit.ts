@@ -7,6 +7,7 @@ import { noteUnknown } from './unresolved.js';
 export const shardsLimit: Rule = {
   id: 'definition/shards-limit',
   action: 'deny',
+  onlyWith: ['sharding', 'unresolvedDefinition'],
   *check(context) {
     noteUnknown(context);
     for (const { name: component, sharding, implied } of context.plan.components) {

@@ -78,6 +78,7 @@ function* unusableAccounts(
 export const systemAccount: Rule = {
   id: 'definition/system-account',
   action: 'deny',
+  onlyWith: ['systemAccounts'],
   revision: 2,
   *check(context) {
     // A legacy definition describes its accounts in another way.

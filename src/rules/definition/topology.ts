@@ -16,6 +16,7 @@ function withoutTopologies({ clusterDefinition, cluster }: Plan): string {
 export const topology: Rule = {
   id: 'definition/topology',
   action: 'deny',
+  onlyWith: ['unresolvedDefinition'],
   *check(context) {
     const { plan } = context;
     const owner = `The ClusterDefinition ${plan.clusterDefName}`;

@@ -4,6 +4,7 @@ import type { Rule } from '../rule.js';
 export const extraEnvFormat: Rule = {
   id: 'manifest/extra-env',
   action: 'deny',
+  onlyWith: ['extraEnvAnnotation'],
   restsOn: 'readsExtraEnv',
   *check({ plan: { cluster } }) {
     if (extraEnv(cluster)) return;

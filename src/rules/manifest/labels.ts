@@ -55,11 +55,17 @@ function* labelFaults(context: RuleContext): Iterable<Finding> {
   }
 }
 
-export const labels: Rule = { id: 'manifest/labels', action: 'deny', check: (context) => [...labelFaults(context)] };
+export const labels: Rule = {
+  id: 'manifest/labels',
+  action: 'deny',
+  onlyWith: ['labels'],
+  check: (context) => [...labelFaults(context)],
+};
 
 export const annotations: Rule = {
   id: 'manifest/annotations',
   action: 'deny',
+  onlyWith: ['annotations', 'services'],
   check(context) {
     const { plan } = context;
     const findings = [

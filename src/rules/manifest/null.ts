@@ -5,6 +5,7 @@ import type { ObjectRule } from '../rule.js';
 export const nullField: ObjectRule = {
   id: 'manifest/null',
   action: 'warn',
+  onlyWith: ['schemaProblem'],
   reads: 'object',
   *check({ schemaProblems }) {
     const [first, ...others] = schemaProblems.filter(({ cause }) => cause === 'null');

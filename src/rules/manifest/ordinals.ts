@@ -111,6 +111,7 @@ function* findingsIn(planned: ComponentPlan, plan: Plan): Iterable<Finding> {
 export const ordinals: Rule = {
   id: 'manifest/ordinals',
   action: 'deny',
+  onlyWith: ['ordinals', 'flatInstanceOrdinal'],
   restsOn: 'templatesListOrdinals',
   check: ({ plan }) => distinct(plan.components.flatMap((component) => [...findingsIn(component, plan)])),
 };

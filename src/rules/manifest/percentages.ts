@@ -34,6 +34,7 @@ function amountsOf({ spec, startsInParallel }: ComponentPlan): Amount[] {
 export const percentages: Rule = {
   id: 'manifest/percentages',
   action: 'deny',
+  onlyWith: ['parallelPodManagementConcurrency', 'instanceUpdateStrategy'],
   restsOn: 'stallsOnMalformedPercentage',
   revision: 2,
   *check({ plan }) {

@@ -82,6 +82,7 @@ function* findings({ plan, state }: RuleContext): Iterable<Finding> {
 export const podFields: Rule = {
   id: 'manifest/pod-fields',
   action: 'deny',
+  onlyWith: ['env', 'volumes', 'volumeMounts', 'network', 'serviceAccountName'],
   check(context) {
     const found = distinct(findings(context));
     return found.length > 0 && seesWholeClusters(context) ? found : [];

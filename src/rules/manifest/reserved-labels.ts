@@ -26,6 +26,7 @@ function isHarmless(key: string, value: string, { component }: WrittenPart, { na
 export const reservedLabels: Rule = {
   id: 'manifest/reserved-labels',
   action: 'warn',
+  onlyWith: ['labels'],
   *check({ plan }) {
     const shardings = new Set(plan.components.filter(({ sharding }) => sharding).map(({ name }) => name));
     for (const written of writtenParts(plan)) {

@@ -6,6 +6,7 @@ import { seesWholeClusters } from './refusals.js';
 export const schedulingFields: Rule = {
   id: 'manifest/scheduling-fields',
   action: 'deny',
+  onlyWith: ['schedulingPolicy', 'tolerations', 'affinity'],
   *check(context) {
     const { faults } = invalidConstraints(context);
     const groupsByCause = new Map<string, number>();

@@ -24,6 +24,7 @@ export function refusals({ schemaProblems, plan, operation }: ObjectContext, cau
 export const schema: ObjectRule = {
   id: 'manifest/schema',
   action: 'deny',
+  onlyWith: ['schemaProblem'],
   reads: 'object',
   check: (context) => refusals(context, undefined),
 };

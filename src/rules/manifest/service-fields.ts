@@ -69,6 +69,7 @@ function ofComponent({ spec, name }: ServicePlan, entry: FieldPath, { previous }
 export const serviceFields: Rule = {
   id: 'manifest/service-fields',
   action: 'deny',
+  onlyWith: ['services'],
   check(context) {
     const findings = context.plan.services.flatMap((service): Finding[] => {
       const { name, component, entry } = service;

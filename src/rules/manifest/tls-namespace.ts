@@ -7,6 +7,7 @@ import type { Rule } from '../rule.js';
 export const tlsNamespace: Rule = {
   id: 'manifest/tls-namespace',
   action: 'deny',
+  onlyWith: ['tls'],
   restsOn: 'issuerSecretNeedsNamespace',
   *check(context) {
     const { plan, operation } = context;

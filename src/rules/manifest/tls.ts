@@ -7,6 +7,7 @@ import type { Rule } from '../rule.js';
 export const tls: Rule = {
   id: 'manifest/tls',
   action: 'deny',
+  onlyWith: ['tls'],
   *check(context) {
     const { components, release } = context.plan;
     for (const { name: component, spec, path, definition } of components) {

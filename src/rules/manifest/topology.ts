@@ -6,6 +6,7 @@ import type { Rule } from '../rule.js';
 export const topology: Rule = {
   id: 'manifest/topology',
   action: 'deny',
+  onlyWith: ['topology'],
   *check({ plan, state }) {
     const name = plan.cluster.spec.topology;
     if (!name || lostReferences(plan).length > 0) return;

@@ -4,6 +4,7 @@ import { refusals } from './schema.js';
 export const unknownField: ObjectRule = {
   id: 'manifest/unknown-field',
   action: 'deny',
+  onlyWith: ['schemaProblem'],
   reads: 'object',
   check: (context) => refusals(context, 'unknown-field'),
 };
