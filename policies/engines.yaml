@@ -1,6 +1,7 @@
 # What kbguard knows of each database engine, role by role. docs/engines.md explains the fields and how to add to them.
 # When several entries match a component, the last one wins, and those of a --config file come last.
-# The figures come from addon source, vendors' manuals and public reports, not from running the engines.
+# A figure's basis says if it was measured (npm run floors). The others come from addon source, manuals and reports.
+# A role with no floor of any kind has the container runtime's minimum.
 apiVersion: kbguard.io/v1
 kind: Config
 engines:
@@ -9,19 +10,41 @@ engines:
     title: MySQL
     family: MySQL
     definitions: [mysql, mysql-orc, mysql/mysql, oracle-mysql/mysql-compdef]
-    floor: { size: '>128Mi', basis: its smallest buffer pool takes 128Mi alone }
+    measuredFloor: &mysql-measured
+      size: 96Mi
+      basis: MySQL 8.0.33 was measured to work in 128Mi and not in 96Mi
+      except: [custom-config]
+    runtimeFloor: &native
+      size: 16Mi
+      basis: as set up here it was not measured, but no C or C++ server with tables on disk worked in less than 32Mi
     recommended: { size: 512Mi, basis: MySQL's default settings are made to start in about that much }
     claims: &data [data]
   mysql-mgr: { <<: *mysql, title: MySQL Group Replication, definitions: [mysql-mgr], quorum: true }
   apecloud-mysql:
-    { <<: *mysql, title: ApeCloud MySQL, definitions: [apecloud-mysql, apecloud-mysql/mysql], quorum: true }
+    <<: *mysql
+    title: ApeCloud MySQL
+    definitions: [apecloud-mysql, apecloud-mysql/mysql]
+    measuredFloor: &mysql-fork { <<: *mysql-measured, size: 64Mi }
+    quorum: true
   mariadb:
     title: MariaDB
     family: MySQL
     definitions: [mariadb, mariadb/mariadb-compdef]
+    measuredFloor:
+      size: 64Mi
+      basis: version 10.11.19 was measured to work in 128Mi and not in 96Mi
+      except: [custom-config]
+    runtimeFloor: *native
+    recommended: { size: 256Mi, basis: that holds the measured server and a full buffer pool }
+    claims: *data
+  greatsql:
+    title: GreatSQL
+    family: MySQL
+    definitions: [greatsql]
+    measuredFloor: *mysql-fork
+    runtimeFloor: *native
     recommended: &chart { size: 512Mi, basis: the addon's Helm chart accepts no less }
     claims: *data
-  greatsql: { title: GreatSQL, family: MySQL, definitions: [greatsql], recommended: *chart, claims: *data }
   orchestrator:
     title: Orchestrator
     definitions:
@@ -31,6 +54,11 @@ engines:
   postgresql:
     title: PostgreSQL
     definitions: [postgresql, postgresql/postgresql]
+    measuredFloor:
+      size: 24Mi
+      basis: version 14.23 was measured to work in 32Mi and not in 24Mi
+      except: [custom-config]
+    runtimeFloor: *native
     recommended: { size: 512Mi, basis: 'the addon derives max_connections from the limit, and 256Mi leaves users 8' }
     claims: *data
     cannot: &postgresql-cannot
@@ -41,7 +69,11 @@ engines:
     title: PostgreSQL
     definitions: [vanilla-postgresql]
     cannot: *postgresql-cannot
-    floor: { size: '>190Mi', basis: 'the addon then allows only the 20 reserved connections, and the server exits' }
+    floor:
+      {
+        size: '>190Mi',
+        basis: 'the addon then allows only the 20 reserved connections, and the server exits (not measured)',
+      }
     recommended: *chart
     claims: *data
   supabase:
@@ -49,34 +81,47 @@ engines:
     family: PostgreSQL
     cannot: *postgresql-cannot
     definitions: [supabase, vanilla-postgresql-supabase15, supabase/postgresql]
+    runtimeFloor: *native
     recommended: *chart
     claims: *data
   apecloud-postgresql:
     title: PostgreSQL
     definitions: [apecloud-postgresql14, apecloud-postgresql/postgresql, official-postgresql/postgresql]
     cannot: *postgresql-cannot
+    runtimeFloor: *native
     recommended: *chart
     claims: *data
   orioledb:
     title: OrioleDB
     family: PostgreSQL
     definitions: [orioledb, orioledb/orioledb]
+    runtimeFloor: *native
     recommended: *chart
     claims: *data
     cannot: *postgresql-cannot
-  opengauss: { title: openGauss, definitions: [opengauss/opengauss], recommended: *chart, claims: *data }
+  opengauss:
+    title: openGauss
+    definitions: [opengauss/opengauss]
+    runtimeFloor: *native
+    recommended: *chart
+    claims: *data
   mogdb:
-    {
-      title: MogDB,
-      family: openGauss,
-      definitions: [mogdb, mogdb/mogdb],
-      recommended: { <<: *chart, size: 1Gi },
-      claims: *data,
-    }
-  oracle: { title: Oracle, definitions: [oracle/oracle], recommended: { <<: *chart, size: 4Gi }, claims: *data }
+    title: MogDB
+    family: openGauss
+    definitions: [mogdb, mogdb/mogdb]
+    runtimeFloor: *native
+    recommended: { <<: *chart, size: 1Gi }
+    claims: *data
+  oracle:
+    title: Oracle
+    definitions: [oracle/oracle]
+    runtimeFloor: *native
+    recommended: { <<: *chart, size: 4Gi }
+    claims: *data
   yashandb:
     title: YashanDB
     definitions: [yashandb, yashandb/yashandb-compdef]
+    runtimeFloor: *native
     recommended: { size: 1Gi, basis: its buffer takes half the limit and its fixed pools 328M more }
     claims: *data
   oceanbase:
@@ -94,7 +139,11 @@ engines:
       - oceanbase-ce/oceanbase
       - ob-ce/ob-ce
       - ob-ce/ob-ce-repl
-    floor: { size: 4Gi, basis: 'the addon rounds the limit down to whole GiB, and the server refuses fewer than 4' }
+    floor:
+      {
+        size: 4Gi,
+        basis: 'the addon rounds the limit down to whole GiB, and the server refuses fewer than 4 (not measured)',
+      }
     recommended: { size: 8Gi, basis: the vendor asks that much even for a test }
     needsLimit: the addon then sets memory_limit to 0, and the server sizes itself from the whole node's memory
     cpu: { size: 2, basis: the vendor asks that much even for a test }
@@ -117,19 +166,27 @@ engines:
     definitions: [tikv, tidb/tikv]
     floor:
       size: '>1Gi'
-      basis: an empty store takes about 1.5 GB, and the addon's was killed at start with 1Gi
+      basis: an empty store takes about 1.5 GB, and the addon's was killed at start with 1Gi (not measured)
       except: [custom-config]
+    runtimeFloor: *native
     recommended: { size: 2Gi, basis: an empty store takes about 1.5 GB unless it is tuned }
     claims: *data
   tidb-pd:
     title: TiDB PD
     definitions: [tidb-pd, tidb/pd]
+    runtimeFloor: &go
+      size: 12Mi
+      basis: it was not measured, but the Go servers of its age that were measured need 16Mi or more
     recommended: &seen { size: 1Gi, basis: no smaller one has been reported running }
     claims: *data
     quorum: true
-  tidb: { title: TiDB, definitions: [tidb, tidb/tidb], recommended: *seen }
+  tidb:
+    title: TiDB
+    definitions: [tidb, tidb/tidb]
+    runtimeFloor: *go
+    recommended: *seen
 
-  # Key-value and document stores. Small Redis and etcd servers are legitimate, so they have no figure.
+  # Key-value and document stores. Redis, Sentinel and etcd were measured to work in the smallest container.
   redis: { title: Redis, definitions: [redis, redis/redis], claims: *data, tlsFrom: 6 }
   redis-cluster:
     { title: Redis Cluster, family: Redis, definitions: [redis-cluster, redis/shard], claims: *data, tlsFrom: 6 }
@@ -143,6 +200,9 @@ engines:
   camellia:
     title: Camellia Redis proxy
     definitions: [camellia-redis-proxy, camellia-redis-proxy/camellia-redis-proxy]
+    runtimeFloor: &jvm
+      size: '>32Mi'
+      basis: as set up here it was not measured, but no JVM server that was measured started in 32Mi
     recommended: { size: 4Gi, basis: its heap is fixed at 4096m and can outgrow a smaller limit }
     claims: []
   mongodb:
@@ -157,6 +217,11 @@ engines:
       - mongodb/config-server
       - mongodb-sharding/shard
       - mongodb-sharding/configsvr
+    measuredFloor:
+      size: 64Mi
+      basis: version 4.2.15 was measured to work in 96Mi and not in 64Mi
+      except: [custom-config]
+    runtimeFloor: *native
     recommended: { size: 512Mi, basis: its storage cache alone takes at least 256MB }
     claims: *data
     quorum: true
@@ -165,6 +230,9 @@ engines:
   zookeeper: &zookeeper
     title: ZooKeeper
     definitions: [zookeeper]
+    measuredFloor: &zookeeper-measured
+      size: '>32Mi'
+      basis: version 3.7.2 was measured to work in 48Mi and not in 32Mi
     recommended:
       &pulsar-least { size: 256Mi, basis: Pulsar's manual asks that much for each of its servers and for ZooKeeper }
     claims: [data, snapshot-log]
@@ -173,7 +241,10 @@ engines:
   minio:
     title: MinIO
     definitions: [minio, milvus-minio, minio/minio, milvus/minio]
-    recommended: *chart
+    measuredFloor:
+      size: 48Mi
+      basis: version 2024.2.6 was measured to work in 96Mi and not in 64Mi
+    recommended: &roomy { size: 256Mi, basis: that is over twice what a nearly empty server was measured to take }
     claims: *data
     cannot:
       scaleOut:
@@ -189,6 +260,7 @@ engines:
   elasticsearch: &elasticsearch
     title: Elasticsearch
     definitions: [elasticsearch, elasticsearch-master, elasticsearch-data, elasticsearch/*]
+    runtimeFloor: { size: '>128Mi', basis: its smallest heap takes 128Mi at start (not measured) }
     recommended: { size: 2Gi, basis: "that is the default of Elastic's operator, and 1 GB nodes have died ingesting" }
     heap: { variables: [ES_JAVA_OPTS], preTouch: true, maxShare: 0.5 }
     claims: *data
@@ -196,7 +268,7 @@ engines:
   elasticsearch-fixed-heap:
     <<: *elasticsearch
     versions: { below: '7.11' }
-    floor: { size: '>1Gi', basis: before 7.11 it takes a fixed 1Gi heap at start, except: [custom-heap] }
+    floor: { size: '>1Gi', basis: before 7.11 it takes a fixed 1Gi heap at start (not measured), except: [custom-heap] }
     recommended: { size: 2Gi, basis: that is twice its default heap }
   kibana: &kibana
     title: Kibana
@@ -205,25 +277,34 @@ engines:
   kibana-7-8:
     <<: *kibana
     versions: { from: '7', below: '9' }
-    floor: { size: '>500Mi', basis: version 7.16 was reported not to start in 500Mi }
+    floor: { size: '>500Mi', basis: version 7.16 was reported not to start in 500Mi (not measured) }
   opensearch:
     title: OpenSearch
     family: Elasticsearch
     definitions: [opensearch-core, opensearch/opensearch]
-    floor: { size: '>512Mi', basis: it takes the addon's fixed 512Mi heap at start, except: [custom-heap] }
+    floor:
+      { size: '>512Mi', basis: it takes the addon's fixed 512Mi heap at start (not measured), except: [custom-heap] }
+    runtimeFloor: *jvm
     recommended: { size: 1Gi, basis: that is twice the addon's default heap }
     heap: { variables: [OPENSEARCH_JAVA_OPTS], preset: -Xms512M -Xmx512M, preTouch: true, maxShare: 0.5 }
     claims: *data
   weaviate:
     title: Weaviate
     definitions: [weaviate, weaviate/weaviate]
+    runtimeFloor: *go
     recommended: { size: 1Gi, basis: the vendor's chart and the addon's example use that }
     claims: *data
     startup: waits-for-peers
-  qdrant: { title: Qdrant, definitions: [qdrant, qdrant/qdrant], recommended: *chart, claims: *data }
+  qdrant:
+    title: Qdrant
+    definitions: [qdrant, qdrant/qdrant]
+    runtimeFloor: *native
+    recommended: *chart
+    claims: *data
   milvus-standalone:
     title: Milvus
     definitions: [milvus-standalone, milvus/milvus]
+    runtimeFloor: *go
     recommended: { size: 4Gi, basis: the vendor asks twice that for a whole installation }
   milvus:
     title: Milvus
@@ -236,19 +317,30 @@ engines:
       - milvus/proxy
       - milvus/mixcoord
       - milvus/*node
+    runtimeFloor: *go
     recommended: *chart
 
   # Messaging
   kafka-broker: &kafka
     title: Kafka
     definitions: [kafka-broker, kafka27-broker, kafka/kafka-broker]
-    floor: { size: '>450Mi', basis: "a tuned broker did not stay up in 450Mi, and the addon's chart refuses it" }
+    measuredFloor:
+      size: 192Mi
+      basis: version 3.3.2 was measured to work in 320Mi and not in 256Mi
+      except: [custom-heap, custom-config]
+    runtimeFloor:
+      size: 96Mi
+      basis: as set up here it was not measured, but even a controller of version 3.3.2 did not start in 96Mi
     recommended: { size: 2Gi, basis: the addon's brokers were killed under sustained load at 1Gi and not at 2Gi }
     heap: { variables: [KB_KAFKA_BROKER_HEAP, KAFKA_HEAP_OPTS], preset: &kafka-heap -XX:MaxRAMPercentage=100 }
     claims: [data, metadata]
   kafka-combined:
     <<: *kafka
     definitions: [kafka-combine, kafka/kafka-server, kafka/kafka-combine]
+    measuredFloor:
+      size: 240Mi
+      basis: version 3.3.2 was measured to work in 320Mi and not in 256Mi
+      except: [custom-heap, custom-config]
     quorum: true
     cannot: &static-voters
       scaleIn:
@@ -263,27 +355,47 @@ engines:
     family: Kafka
     cannot: *static-voters
     definitions: [kafka-controller, kafka/controller, kafka/kafka-controller]
-    recommended: { size: 1Gi, basis: Confluent advises that much for the heap alone }
+    measuredFloor:
+      size: 96Mi
+      basis: version 3.3.2 was measured to work in 128Mi and not in 96Mi
+      except: [custom-heap]
+    runtimeFloor: *jvm
+    recommended:
+      { size: 512Mi, basis: "the addon's examples use that, four times what a new controller was measured to take" }
     heap: { variables: [KB_KAFKA_CONTROLLER_HEAP, KB_KAFKA_BROKER_HEAP, KAFKA_HEAP_OPTS], preset: *kafka-heap }
     claims: [metadata]
     quorum: true
-  kafka-zookeeper: { title: ZooKeeper, definitions: [kafka-zookeeper], claims: *data, quorum: true }
+  kafka-zookeeper:
+    title: ZooKeeper
+    definitions: [kafka-zookeeper]
+    measuredFloor: *zookeeper-measured
+    claims: *data
+    quorum: true
   pulsar-broker: &pulsar
     title: Pulsar broker
     definitions: [pulsar-broker, pulsar/pulsar-broker]
+    runtimeFloor: *jvm
     recommended: { size: 512Mi, basis: "the addon's examples use that, twice the vendor's minimum" }
   pulsar-bookie:
     { <<: *pulsar, title: Pulsar bookie, definitions: [pulsar-bookkeeper, pulsar/bookies], claims: [journal, ledgers] }
-  pulsar-proxy: { title: Pulsar proxy, definitions: [pulsar-proxy, pulsar/pulsar-proxy], recommended: *pulsar-least }
+  pulsar-proxy:
+    title: Pulsar proxy
+    definitions: [pulsar-proxy, pulsar/pulsar-proxy]
+    runtimeFloor: *jvm
+    recommended: *pulsar-least
   pulsar-recovery:
     title: Pulsar bookie recovery
     definitions: [pulsar-bkrecovery, pulsar-bookies-recovery, pulsar/bookies-recovery]
+    runtimeFloor: *jvm
     recommended: *pulsar-least
   pulsar-zookeeper:
     { <<: *zookeeper, definitions: [pulsar-zookeeper, pulsar/zookeeper, pulsar-zookeeper/zookeeper], claims: *data }
   rabbitmq:
     title: RabbitMQ
     definitions: [rabbitmq, rabbitmq/rabbitmq]
+    measuredFloor:
+      size: 64Mi
+      basis: version 3.13.7 was measured to work in 128Mi and not in 96Mi
     recommended: { size: 256Mi, basis: the vendor wants that much free at all times }
     claims: *data
     quorum: true
@@ -296,57 +408,91 @@ engines:
   rocketmq-broker:
     title: RocketMQ broker
     definitions: [rocketmq-broker, rocketmq/rocketmq-broker]
+    runtimeFloor: *jvm
     recommended: { <<: *chart, size: 4Gi }
   rocketmq-namesrv:
     title: RocketMQ name server
     definitions: [rocketmq-namesrv, rocketmq/rocketmq-namesrv]
+    runtimeFloor: *jvm
     recommended: { size: 2Gi, basis: the addon's example uses that }
-  rocketmq-tools: { title: RocketMQ, definitions: [rocketmq-dashboard, rocketmq-exporter], recommended: *chart }
+  rocketmq-tools:
+    title: RocketMQ
+    definitions: [rocketmq-dashboard, rocketmq-exporter]
+    runtimeFloor: *jvm
+    recommended: *chart
 
   # Analytics, time series and graphs
   clickhouse:
     title: ClickHouse
     definitions: [clickhouse, clickhouse/clickhouse]
+    # The version that can be measured is four years older than the addon's oldest, and far smaller.
+    runtimeFloor: &clickhouse-server
+      size: 64Mi
+      basis: the addon's versions were not measured, but a trimmed server of 2023 was reported to hold 200 MB
     recommended:
       { size: 2Gi, basis: 'the vendor says that even this takes tuning, and an empty server was killed at 1.35Gi' }
     claims: *data
   clickhouse-keeper:
     title: ClickHouse Keeper
     definitions: [ch-keeper, clickhouse-keeper, clickhouse/ch-keeper]
+    runtimeFloor: *clickhouse-server # the addon runs it inside a whole server
     recommended: *chart
     claims: *data
     quorum: true
   starrocks-be: &starrocks
     title: StarRocks BE
     definitions: [starrocks-ce-be, starrocks/be]
+    runtimeFloor: *native
     recommended: { size: 2Gi, basis: that is the default in the schema of the addon's chart }
     claims: *data
-  starrocks-fe: { <<: *starrocks, title: StarRocks FE, definitions: [starrocks-ce-fe, starrocks/fe], quorum: true }
+  starrocks-fe:
+    <<: *starrocks
+    title: StarRocks FE
+    definitions: [starrocks-ce-fe, starrocks/fe]
+    runtimeFloor: *jvm
+    quorum: true
   greptimedb:
     title: GreptimeDB
     definitions: [greptimedb-frontend, greptimedb-meta, greptimedb/frontend, greptimedb/meta]
+    runtimeFloor: *native
     recommended: *chart
   greptimedb-datanode:
     title: GreptimeDB datanode
     definitions: [greptimedb-datanode, greptimedb/datanode]
+    runtimeFloor: *native
     recommended: *chart
     claims: [datanode]
   influxdb:
-    { title: InfluxDB, definitions: [influxdb, influxdb-data, influxdb-meta, influxdb/influxdb], recommended: *chart }
-  tdengine: { title: TDengine, definitions: [tdengine, tdengine/tdengine], recommended: *chart }
+    title: InfluxDB
+    definitions: [influxdb, influxdb-data, influxdb-meta, influxdb/influxdb]
+    recommended: *roomy
+  tdengine:
+    title: TDengine
+    definitions: [tdengine, tdengine/tdengine]
+    runtimeFloor: *native
+    recommended: *chart
   victoria-metrics:
     title: VictoriaMetrics
     definitions: [vm-insert, vm-select, vm-storage, vminsert, vmselect, vmstorage, victoria-metrics/*]
-    recommended: *chart
+    measuredFloor:
+      size: 8Mi
+      basis: version 1.79.5 was measured to work in 16Mi and not in 12Mi
+    recommended: *roomy
   risingwave-compute:
     title: RisingWave compute
     definitions: [risingwave-compute, risingwave/compute]
+    runtimeFloor: *native
     recommended: { size: 4Gi, basis: no edition of the vendor's manual asks less }
   risingwave:
     title: RisingWave
     definitions: [risingwave-meta, risingwave-compactor, risingwave/meta, risingwave/compactor]
+    runtimeFloor: *native
     recommended: { size: 1Gi, basis: that is the vendor's minimum }
-  neo4j: { title: Neo4j, definitions: [neo4j], recommended: { size: 2Gi, basis: that is the vendor's minimum } }
+  neo4j:
+    title: Neo4j
+    definitions: [neo4j]
+    runtimeFloor: *jvm
+    recommended: { size: 2Gi, basis: that is the vendor's minimum }
 
   # Roles with no figure and no data to keep. Naming them stops a short componentDef from being taken for another role.
   stateless:

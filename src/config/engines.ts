@@ -46,7 +46,10 @@ export interface Engine {
   title?: string;
   definitions?: string[];
   versions?: { from?: string; below?: string };
+  /** The first of these three that is given and not lifted holds. A file's `floor` thus replaces whatever is shipped. */
   floor?: Floor;
+  measuredFloor?: Floor;
+  runtimeFloor?: Floor;
   recommended?: Figure;
   /** Why the role should have a memory limit. */
   needsLimit?: string;

@@ -3,8 +3,10 @@ import { legacyCluster, NO_DEFINITIONS, on, running, withoutDefinitions } from '
 import { table } from '../support/judging.js';
 import { cluster, clusterOf, component, definition, sized } from '../support/objects.js';
 
-// 100Mi is below every figure, so the finding tells which role was recognised, and how surely.
-const resources = sized('100Mi');
+// 48Mi is below every figure, so the finding tells which role was recognised, and how surely.
+const resources = sized('48Mi');
+// Too little only for an Elasticsearch with a fixed heap.
+const roomy = { resources: sized('1Gi') };
 const asking = (componentDef, fields) => ({
   manifest: clusterOf({ componentDef, resources, ...fields }),
   ...withoutDefinitions(),
@@ -22,9 +24,9 @@ const byTopology = (compDef) => ({
 });
 
 table(t, 'memory', [
-  { title: 'by the stem of the definition', ...running('kafka-broker-3.2', '100Mi'), deny: /Kafka needs/ },
-  { title: 'a stem is not a prefix', ...running('mysql-proxysql-1.0.2', '100Mi') },
-  { title: "a component's name proves nothing", ...running('acme-1.0.0', '100Mi', { name: 'mysql' }) },
+  { title: 'by the stem of the definition', ...running('kafka-broker-3.2', '48Mi'), deny: /Kafka needs/ },
+  { title: 'a stem is not a prefix', ...running('mysql-proxysql-1.0.2', '48Mi') },
+  { title: "a component's name proves nothing", ...running('acme-1.0.0', '48Mi', { name: 'mysql' }) },
   {
     title: 'by a legacy pair, without its version',
     manifest: legacyCluster('milvus-0.8.0/milvus', { resources }),
@@ -44,11 +46,11 @@ table(t, 'memory', [
   { title: 'the version in a prefix', ...asking('elasticsearch-7'), deny: /fixed 1Gi heap/ },
   {
     title: 'serviceVersion overrules it',
-    ...asking('elasticsearch-7', { serviceVersion: '7.17.0' }),
+    ...asking('elasticsearch-7', { serviceVersion: '7.17.0', ...roomy }),
     warn: /recommended/,
   },
-  { title: 'an unknown version', ...asking('elasticsearch'), warn: /recommended/ },
-  { title: "an addon's version is not the engine's", ...asking('elasticsearch-1.0.3'), warn: /recommended/ },
+  { title: 'an unknown version', ...asking('elasticsearch', roomy), warn: /recommended/ },
+  { title: "an addon's version is not the engine's", ...asking('elasticsearch-1.0.3', roomy), warn: /recommended/ },
   { title: "a topology's expression", ...byTopology(String.raw`^mysql-\d+\.\d+.*$`), deny: /MySQL needs/ },
   { title: 'an expression with alternatives', ...byTopology('^tikv-|^acme-') },
   {
@@ -86,13 +88,13 @@ table(t, 'memory', [
   },
   {
     title: "a user's engine",
-    ...running('acme-db-2.0.0', '100Mi'),
+    ...running('acme-db-2.0.0', '48Mi'),
     config: { engines: { acme: { definitions: ['acme-db'], floor: { size: '1Gi', basis: 'we measured it' } } } },
     deny: /acme needs at least 1Gi/,
   },
   {
     title: "a user's engine wins over a shipped one",
-    ...running('mysql-8.0-tiny', '100Mi'),
+    ...running('mysql-8.0-tiny', '48Mi'),
     config: { engines: { tiny: { definitions: ['mysql-*-tiny'] } } },
   },
 ]);

@@ -6,7 +6,7 @@ import { variablesRead } from '#src/config/engines.js';
 import { unitsOf } from '#src/kubernetes/objects/quantity.js';
 import { packageFile } from '#src/util/package-files.js';
 import { catalogueOf } from '#src/analysis/engines/catalogue.js';
-import { readFloor } from '#src/analysis/engines/memory-limits.js';
+import { readFloor } from '#src/analysis/engines/floors.js';
 
 const { engines } = overDefaults();
 const schema = JSON.parse(readFileSync(packageFile('#policies/engines.schema.json'), 'utf8'));
@@ -29,8 +29,9 @@ t.test('the schema refuses figures that would mislead', async (t) => {
 });
 
 t.test('every recommended size is above its floor', async (t) => {
-  for (const [key, { floor, recommended }] of Object.entries(engines)) {
-    if (floor) t.ok(unitsOf(recommended.size) >= readFloor(floor).least, key);
+  for (const [key, { floor, measuredFloor, runtimeFloor, recommended }] of Object.entries(engines)) {
+    const least = Math.max(...[floor, measuredFloor, runtimeFloor].map((each) => readFloor(each).least));
+    if (recommended) t.ok(unitsOf(recommended.size) >= least, key);
   }
 });
 

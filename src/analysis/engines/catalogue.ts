@@ -5,6 +5,7 @@ import { derivedFrom, memo } from '../../util/memo.js';
 import { compareNumbers } from '../../util/version.js';
 import { matchesWildcard } from '../../util/wildcard.js';
 
+/** Its `floor` is the one that holds with the addon's own settings, whichever field gave it. */
 export type TitledEngine = Engine & { title: string };
 
 function numbersOf(version: string): [number, number, number] | undefined {
@@ -28,7 +29,11 @@ class Catalogue {
   readonly #byPrefix = new LRUCache<string, string[]>({ max: 512 });
 
   constructor(engines: Record<string, Engine>) {
-    this.#engines = Object.entries(engines).map(([key, engine]) => ({ title: key, ...engine }));
+    this.#engines = Object.entries(engines).map(([key, engine]) => ({
+      title: key,
+      floor: engine.measuredFloor ?? engine.runtimeFloor,
+      ...engine,
+    }));
   }
 
   /** By a definition's name or a `clusterDefinition/component` pair. The last entry that matches wins. */

@@ -5,8 +5,11 @@ import { unitsOf } from '../../kubernetes/objects/quantity.js';
 import { resourcePath } from '../../plan/pods/workloads.js';
 import type { Severity } from '../../util/severity.js';
 import { perPlan } from '../facts.js';
+import { floorFor, readFloor } from './floors.js';
 import { effectiveHeap, type EffectiveHeap } from './jvm.js';
 import { groupsWithRoles, type RoleGroup } from './roles.js';
+
+export { readFloor };
 
 export const MIB = 1024 ** 2;
 
@@ -15,6 +18,7 @@ export interface Limit extends RoleGroup {
   bytes: number;
   path: FieldPath;
   heap?: EffectiveHeap;
+  floor: Floor;
   /** The fault that stops it from starting, if any. */
   fatal?: 'unit' | 'floor' | 'heap';
   /** The limit to propose: the recommended one, or else the least that is allowed. */
@@ -23,32 +27,20 @@ export interface Limit extends RoleGroup {
   severity: Severity;
 }
 
-/** The smallest limit that a floor allows, in bytes, and the same in words. */
-export function readFloor(floor: Floor | undefined): { least: number; phrase: string } {
-  const text = String(floor?.size ?? 0);
-  return text.startsWith('>')
-    ? { least: unitsOf(text.slice(1)) + 1, phrase: `more than ${text.slice(1)}` }
-    : { least: unitsOf(text), phrase: `at least ${text}` };
-}
-
-function isLifted({ component: { spec }, role }: RoleGroup, heap: EffectiveHeap | undefined): boolean {
-  const configured = Boolean(spec.configs?.length) || spec.userResourceRefs !== undefined;
-  return role?.engine.floor?.except?.some((reason) => (reason === 'custom-heap' ? heap?.custom : configured)) ?? false;
-}
-
 function weigh(entry: RoleGroup, written: string): Limit {
   const { component, group, role } = entry;
   const engine = role?.engine;
   const bytes = unitsOf(written);
   const heap = engine?.heap && effectiveHeap(entry, engine.heap, bytes);
-  const { least } = readFloor(engine?.floor);
-  const floor = isLifted(entry, heap) ? 0 : least;
+  const floor = floorFor(entry, bytes, heap);
+  const { least } = readFloor(floor);
   const touched = heap?.preTouch ? (heap.initial ?? 0) : 0;
   let fatal: Limit['fatal'];
   if (bytes < MIB) fatal = 'unit';
-  else if (bytes < floor) fatal = 'floor';
+  else if (bytes < least) fatal = 'floor';
   else if (touched >= bytes) fatal = 'heap';
-  const advised = Math.max(unitsOf(String(engine?.recommended?.size ?? 0)), Math.ceil(least / MIB) * MIB, MIB);
+  const recommended = unitsOf(String(engine?.recommended?.size ?? 0));
+  const advised = Math.max(recommended, Math.ceil(Math.max(least, readFloor(engine?.floor).least) / MIB) * MIB, MIB);
   return {
     component,
     group,
@@ -57,9 +49,10 @@ function weigh(entry: RoleGroup, written: string): Limit {
     bytes,
     path: resourcePath(group, 'limits', 'memory'),
     heap,
+    floor,
     fatal,
     advised,
-    severity: fatal ? [1, Math.max(MIB, floor, touched) - bytes] : [0, advised - bytes],
+    severity: fatal ? [1, Math.max(MIB, least, touched) - bytes] : [0, advised - bytes],
   };
 }
 

@@ -12,7 +12,7 @@ table(t, 'memory', [
   { title: 'a large bare number meant mebibytes', manifest: limited('2048'), deny: /such as 2048Mi/ },
   { title: 'a slip in an unknown engine', ...running('acme-1.0.0', '0.5'), deny: /such as 0.5Gi/ },
   { title: 'plain bytes are a size', manifest: limited('1073741824') },
-  { title: '1Mi is not a slip', manifest: limited('1Mi') },
+  { title: '1Mi is too small, but not a slip', manifest: limited('1Mi'), deny: /a container needs at least 6Mi/ },
   {
     title: 'a slip in the request alone',
     manifest: limited('1Gi', '512m'),
@@ -23,17 +23,30 @@ table(t, 'memory', [
     ...running('mysql-8.0', '1Gi', { resources: { requests: { memory: '64Mi' } } }),
   },
   { title: 'a limit of zero is no limit', ...running('mysql-8.0', '0Gi') },
-  { title: 'a stopped component', ...running('mysql-8.0', '64Mi', { stop: true }), old: clusterOf({ stop: true }) },
+  {
+    title: 'stopping a component that is too small',
+    ...running('mysql-8.0', '64Mi', { stop: true }),
+    old: running('mysql-8.0', '64Mi').manifest,
+  },
+  {
+    title: 'shrinking a stopped one, whose start will not be denied',
+    ...running('mysql-8.0', '64Mi', { stop: true }),
+    old: running('mysql-8.0', '1Gi', { stop: true }).manifest,
+    deny: /MySQL needs/,
+  },
 ]);
 
 // Each floor at its edge: the largest size that is denied, and one just above.
 const FLOORS = [
-  ['mysql-8.0-1.0.2', '128Mi', '129Mi'],
-  ['mysql-mgr-8.0-1.0.2', '128Mi', '129Mi'],
-  ['apecloud-mysql-1.0.1', '128Mi', '129Mi'],
+  ['mysql-8.0-1.0.2', '95Mi', '96Mi'],
+  ['mysql-mgr-8.0-1.0.2', '95Mi', '96Mi'],
+  ['apecloud-mysql-1.0.1', '63Mi', '64Mi'],
+  ['postgresql-16-1.0.2', '23Mi', '24Mi'],
+  ['mongodb-1.0.2', '63Mi', '64Mi'],
+  ['clickhouse-1.0.2', '63Mi', '64Mi'],
+  ['rocketmq-broker-1.0.2', '32Mi', '33Mi'],
+  ['weaviate-1.0.1', '11Mi', '12Mi'],
   ['vanilla-postgresql-14-1.0.1', '190Mi', '191Mi'],
-  ['kafka-combine-1.0.2', '450Mi', '451Mi'],
-  ['kafka27-broker-1.0.2', '450Mi', '451Mi'],
   ['oceanbase-ce-1.0.2', '4G', '4Gi'],
   ['tikv-7-1.0.2', '1Gi', '1025Mi'],
   ['kibana-7-1.0.3', '500Mi', '512Mi'],
@@ -48,6 +61,8 @@ for (const [name, denied, allowed] of FLOORS) {
 
 const versioned = (name, serviceVersion, memory, fields) => running(name, memory, fields, { serviceVersion });
 const mysql = (memory, fields) => clusterOf({ componentDef: 'mysql-8.0', resources: sized(memory), ...fields });
+const kafka = (memory, env) => clusterOf({ componentDef: 'kafka-combine', resources: sized(memory), env });
+const SMALL_HEAP = envOf({ KB_KAFKA_BROKER_HEAP: '-Xmx48m' });
 const withMysql = on(componentDefinition('mysql-8.0'));
 
 table(t, 'memory/floor', [
@@ -62,9 +77,52 @@ table(t, 'memory/floor', [
     ...versioned('elasticsearch-7', '7.10.2', '1Gi', { env: envOf({ ES_JAVA_OPTS: '-Dx=y' }) }),
     deny: /fixed 1Gi heap/,
   },
-  { title: 'Kibana 6 has no floor', ...versioned('kibana-6', '6.8.23', '500Mi') },
+  { title: 'Kibana 6 fits where 7 does not', ...versioned('kibana-6', '6.8.23', '500Mi') },
   { title: 'TiKV with its own configuration', ...running('tikv-7', '1Gi', { configs: [{ name: 'tikv' }] }) },
-  { title: "Patroni's PostgreSQL has no floor", ...running('postgresql-14', '128Mi') },
+  { title: "Patroni's PostgreSQL keeps its connections", ...running('postgresql-14', '128Mi') },
+  {
+    title: 'a measured floor names its version',
+    manifest: kafka('192Mi'),
+    ...withoutDefinitions(),
+    deny: /Kafka needs at least 240Mi: version 3.3.2 was measured .* Fix: set the memory limit to 2Gi/,
+  },
+  { title: 'Kafka where it was measured to work', manifest: kafka('320Mi'), ...withoutDefinitions() },
+  { title: 'a tuned heap lowers the floor', manifest: kafka('192Mi', SMALL_HEAP), ...withoutDefinitions() },
+  {
+    title: 'but not to nothing',
+    manifest: kafka('64Mi', SMALL_HEAP),
+    ...withoutDefinitions(),
+    deny: /at least 96Mi: .*not measured/,
+  },
+  { title: "the runtime's floor", ...running('starrocks-ce-fe', '32Mi'), deny: /not measured, but no JVM server/ },
+  {
+    title: 'an unknown engine, for which no size can be proposed',
+    ...running('acme-1.0.0', '4Mi'),
+    deny: /a container needs at least 6Mi.* Fix: raise the memory limit well above that/,
+  },
+  { title: 'an unknown engine that a container can hold', ...running('acme-1.0.0', '6Mi') },
+  {
+    title: 'a role in doubt',
+    manifest: clusterOf({ componentDef: 'mysql', resources: sized('64Mi') }),
+    ...withoutDefinitions(),
+    warn: /MySQL needs/,
+  },
+  {
+    title: 'a size that suits none of the roles that it could be',
+    manifest: clusterOf({ componentDef: 'mysql', resources: sized('4Mi') }),
+    ...withoutDefinitions(),
+    deny: /a container needs/,
+  },
+  ...Object.entries({
+    '256Mi': ['postgresql-16', 'mongodb', 'redis-7'],
+    '100Mi': ['redis-sentinel-7'],
+    '1Gi': ['elasticsearch-8', 'clickhouse', 'neo4j', 'milvus-standalone'],
+  }).flatMap(([memory, names]) =>
+    names.map((name) => ({
+      title: `${name} at ${memory}, as public projects ship it`,
+      ...versioned(name, '8.8.2', memory),
+    })),
+  ),
   {
     title: 'an instance template of its own size',
     manifest: mysql('1Gi', { replicas: 2, instances: [{ name: 'small', resources: sized('64Mi') }] }),
@@ -94,14 +152,14 @@ table(t, 'memory/floor', [
   },
   {
     title: 'lowering a limit through the floor',
-    manifest: mysql('128Mi'),
+    manifest: mysql('80Mi'),
     old: mysql('256Mi'),
     objects: withMysql,
-    deny: /128Mi/,
+    deny: /80Mi/,
   },
   {
     title: 'a step towards the floor',
-    manifest: mysql('128Mi'),
+    manifest: mysql('80Mi'),
     old: mysql('64Mi'),
     objects: withMysql,
     warn: /not make it worse/,
@@ -113,9 +171,20 @@ table(t, 'memory/floor', [
     deny: /needs at least 1Gi: we say so. Fix: set the memory limit to 1Gi/,
   },
   {
-    title: 'a floor switched off',
+    title: "a user's floor is not lifted by what lifts the measured one",
+    ...running('postgresql-16', '512Mi', { configs: [{ name: 'own' }] }),
+    config: { engines: { postgresql: { floor: { size: '1Gi', basis: 'we say so' } } } },
+    deny: /needs at least 1Gi: we say so/,
+  },
+  {
+    title: "a user's floor under the measured one",
     ...running('mysql-8.0', '64Mi'),
-    config: { engines: { mysql: { floor: { size: 0 } } } },
+    config: { engines: { mysql: { floor: { size: '32Mi', basis: 'ours is small' } } } },
+  },
+  {
+    title: 'a floor switched off, with those beneath it',
+    ...running('tikv-7', '4Mi', { configs: [{ name: 'own' }] }),
+    config: { engines: { tikv: { floor: { size: 0 } } } },
   },
 ]);
 
