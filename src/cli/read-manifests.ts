@@ -5,9 +5,11 @@ import { MANIFEST_FILE_BYTES, STATE_FILE_BYTES } from '../documents/limits.js';
 import { mayHoldJudged, mentionsKubeBlocks } from '../documents/may-hold.js';
 import { isManifest, unwrapLists } from '../documents/objects.js';
 import { joined, readFiles, type TextFile } from '../documents/read.js';
+import { Unfilled } from '../documents/templates.js';
 import { tooLarge } from '../documents/text.js';
 import { isJudged } from '../judge/judged-kinds.js';
 import { isKind } from '../state/kinds.js';
+import { InputError } from '../util/errors.js';
 import { identityOf } from './identity.js';
 
 export interface Manifests extends Input {
@@ -27,6 +29,12 @@ const captured = (text: string, pattern: RegExp) => Array.from(text.matchAll(pat
 const stateKindsIn = (text: string) => captured(text, KIND).filter((kind) => isKind(kind.replace(/List$/, '')));
 const documentsIn = (text: string) => text.match(/^kind:/gm)?.length ?? 1;
 
+/** A template is meant to stay one, so its owner needs a way to check the folder around it. */
+function withWayOut(error: InputError): InputError {
+  if (!(error instanceof Unfilled)) return error;
+  return new InputError(`${error.message} (or leave it out with --exclude)`, error.file, error.line);
+}
+
 /** What is wrong with a file in a folder is reported only if the file may hold something to judge. */
 function parsed({ file, text, found }: TextFile): Input {
   const input =
@@ -34,7 +42,7 @@ function parsed({ file, text, found }: TextFile): Input {
       ? { documents: [], errors: [tooLarge(file, MANIFEST_FILE_BYTES)] }
       : parseDocuments(file, text);
   if (!found || input.errors.length === 0) return input;
-  return mayHoldJudged(text) ? input : { ...input, errors: [] };
+  return { ...input, errors: mayHoldJudged(text) ? input.errors.map(withWayOut) : [] };
 }
 
 /** Whether the objects in a file that never mentions KubeBlocks could change a verdict. */

@@ -46,6 +46,12 @@ t.test('in a folder, what cannot hold a Cluster is counted, whatever is wrong wi
   }
 });
 
+t.test("a chart's own Cluster is an error that says how to go on", async (t) => {
+  const files = { 'chart/templates/db.yaml': GOOD.replace('20Gi', '{{ .Values.size }}'), 'db.yaml': GOOD };
+  t.match(await check(t, files), { status: 2, errors: [{ message: /helm template .* --exclude/ }] });
+  t.match(await check(t, files, '. --exclude chart'), { status: 0 });
+});
+
 t.test('objects that never mention KubeBlocks still arrive with the Cluster', async (t) => {
   const db = yamlOf(
     clusterOf({

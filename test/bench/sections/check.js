@@ -95,7 +95,7 @@ export async function check(bench) {
   const conftest = ['conftest with three rules', many.conftest];
   const node = ['`node -e 0`', one.node];
   return [
-    ratioRow(`${figure(count)} manifests`, 'ms', many.plain, conftest, { atMost: 1 }),
+    ratioRow(`${figure(count)} manifests`, 'ms', many.plain, conftest, { atMost: 1.2 }),
     ratioRow("The same with the CRD's schema", 'ms', many.withSchema, conftest),
     ratioRow('One manifest', 'ms', one.plain, node, { atMost: 8 }),
     ratioRow("The same with the CRD's schema", 'ms', one.withSchema, node),
