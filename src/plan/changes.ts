@@ -3,7 +3,7 @@ import type { VariablesRead } from '../config/engines.js';
 import type { Cluster, ComponentSpec, Sharding } from '../kubeblocks/api/cluster.js';
 import { OWNER_ANNOTATION } from '../kubeblocks/api/labels.js';
 import { matchesName } from '../kubeblocks/api/patterns.js';
-import { answer } from '../kubeblocks/releases/release.js';
+import { likely } from '../kubeblocks/releases/release.js';
 import { isQuantity, millisOf } from '../kubernetes/objects/quantity.js';
 import { isRecord } from '../kubernetes/objects/shape.js';
 import { onlyHeapOptions } from '../util/jvm-options.js';
@@ -129,8 +129,9 @@ export function samePlan(a: Plan, b: Plan, variables: VariablesRead): boolean {
 
 /** Whether an update starts stopped components and leaves the running ones as they are. */
 export function isStart(plan: Plan, previous: Plan): boolean {
-  // Without that field a stopped component is one with no replicas.
-  const hasStopField = answer(plan.release, 'hasStopField') === 'yes';
+  const { release } = plan;
+  // Without that field a stopped component is one with no replicas. A v1alpha1 manifest does not tell which release it is for.
+  const hasStopField = likely(release, release.installed ? 'hasStopField' : 'storesV1');
   const isDown = ({ stopped, groups }: ComponentPlan) => stopped || (!hasStopField && groups.length === 0);
   const down = new Set(previous.components.filter(isDown).map(({ name }) => name));
   const others = (each: Plan) => ({ ...each, components: each.components.filter(({ name }) => !down.has(name)) });

@@ -46,6 +46,20 @@ table(t, 'scheduling', [
   })),
   { title: 'grown while stopped', old: sized(3, { stop: true }), manifest: sized(9, { stop: true }), deny: NINE },
   { title: 'grown as it starts', old: sized(3, { stop: true }), manifest: sized(9), deny: NINE },
+  ...['1.1.0-beta.9', '1.1.1', '3.0.0'].map((version) => ({
+    title: `grown from no replicas on ${version}`,
+    old: sized(0),
+    manifest: sized(9),
+    objects: platform(version),
+    deny: NINE,
+  })),
+  {
+    title: 'from no replicas where that is how a Cluster stops',
+    old: sized(0),
+    manifest: sized(9),
+    objects: platform('0.9.0'),
+    warn: /it starts a stopped Cluster/,
+  },
   {
     title: 'started unchanged',
     old: sized(9, { stop: true }),
