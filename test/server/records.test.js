@@ -77,10 +77,10 @@ t.test('metrics show each watch and the certificate as they are at the scrape', 
   const { metrics, scrape } = injectedApp();
   const watches = [{ kind: 'Node', knowledge: 'known', ageSeconds: 3 }];
   metrics.observeWatches(() => watches);
-  let isTrusted;
+  const certificate = {};
   metrics.observeCertificate(
     () => new Date(1_800_000_000_000),
-    () => isTrusted,
+    () => certificate.isTrusted,
   );
   t.match(
     await scrape(),
@@ -88,7 +88,7 @@ t.test('metrics show each watch and the certificate as they are at the scrape', 
   );
   t.notMatch(await scrape(), /^kbguard_certificate_trusted/m, 'trust is absent while it is not known');
   watches[0].knowledge = 'stale';
-  isTrusted = false;
+  certificate.isTrusted = false;
   t.match(await scrape(), 'kbguard_watch_fresh{kind="Node"} 0');
   t.match(await scrape(), /^kbguard_certificate_trusted 0/m);
 });
