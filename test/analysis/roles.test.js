@@ -84,7 +84,7 @@ table(t, 'memory', [
       ],
     }),
     ...withoutDefinitions(),
-    warn: /recommended for MongoDB/,
+    deny: /MongoDB needs/,
   },
   {
     title: "a user's engine",
