@@ -260,7 +260,11 @@ engines:
   elasticsearch: &elasticsearch
     title: Elasticsearch
     definitions: [elasticsearch, elasticsearch-master, elasticsearch-data, elasticsearch/*]
-    runtimeFloor: { size: '>128Mi', basis: its smallest heap takes 128Mi at start (not measured) }
+    measuredFloor:
+      size: 256Mi
+      basis: version 8.8.2 was measured to work in 448Mi and not in 384Mi
+      except: [custom-heap]
+    runtimeFloor: *jvm
     recommended: { size: 2Gi, basis: "that is the default of Elastic's operator, and 1 GB nodes have died ingesting" }
     heap: { variables: [ES_JAVA_OPTS], preTouch: true, maxShare: 0.5 }
     claims: *data

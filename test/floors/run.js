@@ -1,6 +1,6 @@
 // npm run floors [-- ENGINE...]: finds the smallest memory limit that each engine works in. docs/engines.md has the method.
 import * as messaging from './engines/messaging.js';
-import * as search from './engines/search.js';
+import * as search from './engines/search-and-graphs.js';
 import * as sql from './engines/sql.js';
 import * as stores from './engines/stores.js';
 import { install } from './install.js';
@@ -14,7 +14,7 @@ const USUAL = 512;
 
 // By their keys in policies/engines.yaml. Each is tried from the limit `from` upwards.
 const ENGINES = new Map(
-  Object.entries({ kafkaCombined: undefined, ...messaging, ...sql, ...stores, ...search }).map(([name, engine]) => [
+  Object.entries({ ...messaging, ...sql, ...stores, ...search }).map(([name, engine]) => [
     name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`),
     engine,
   ]),

@@ -1,4 +1,4 @@
-import { KEYS, lines, properties, VALUE } from '../workload.js';
+import { flags, KEYS, lines, properties, VALUE } from '../workload.js';
 import { asInContainer, main } from './java.js';
 
 export const elasticsearch = {
@@ -51,7 +51,8 @@ export const neo4j = {
     });
     trial.write('neo4j.conf', settings);
     const opened = ['java.nio', 'java.io', 'sun.nio.ch'].map((name) => `--add-opens=java.base/${name}=ALL-UNNAMED`);
-    const server = main(trial, 'org.neo4j.server.CommunityEntryPoint', '--home-dir=.', '--config-dir=.');
+    const places = flags({ 'home-dir': trial.folder, 'config-dir': trial.folder });
+    const server = main(trial, 'org.neo4j.server.CommunityEntryPoint', ...places);
     trial.serve('java', [...asInContainer(trial.limit), '-XX:+UseG1GC', ...opened, ...server]);
     const cypher = (statement) => trial.http(port, '/db/neo4j/tx/commit', { json: { statements: [{ statement }] } });
     await trial.until(async () => (await cypher('return 1')).includes('"errors":[]'));
