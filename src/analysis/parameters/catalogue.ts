@@ -15,7 +15,10 @@ export interface Catalogue {
 }
 
 function* flatten(schema: ParameterSchema, key: string): Iterable<[string, ParameterSchema]> {
-  if (schema.type && schema.type !== 'object') return yield [key, schema];
+  if (schema.type && schema.type !== 'object') {
+    yield [key, schema];
+    return;
+  }
   const { properties, additionalProperties } = schema;
   const members = { ...properties, ...(additionalProperties && { '*': additionalProperties }) };
   for (const [name, member] of Object.entries(members)) yield* flatten(member, key ? `${key}.${name}` : name);

@@ -22,7 +22,10 @@ export const backupRequest: ObjectRule = {
     const policies = all.filter(({ name }) => !backupPolicyName || name === backupPolicyName);
     const [policy, another] = policies;
     // A policy of another name was written by hand, and kbguard does not read those.
-    if (!policy) return yield* backupPolicyName ? [] : [withoutTemplate(['spec', 'clusterName'])];
+    if (!policy) {
+      if (!backupPolicyName) yield withoutTemplate(['spec', 'clusterName']);
+      return;
+    }
     const doubt = mayHaveOwnMethods(plan);
     const methods = methodsOf(policies);
     if (backupMethod) {
@@ -38,7 +41,10 @@ export const backupRequest: ObjectRule = {
         doubt,
       };
     }
-    if (!another) return yield* checkName(policy.name, policy.component, ['spec', 'clusterName']);
+    if (!another) {
+      yield* checkName(policy.name, policy.component, ['spec', 'clusterName']);
+      return;
+    }
     yield {
       subject: 'policy',
       path: pathOf('backupPolicyName'),

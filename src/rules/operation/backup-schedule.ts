@@ -33,7 +33,10 @@ export const backupSchedule: Rule = {
 
     const policies = backupPolicies(context, plan);
     if (!policies) return;
-    if (policies.length === 0) return yield withoutTemplate(['spec', 'backup']);
+    if (policies.length === 0) {
+      yield withoutTemplate(['spec', 'backup']);
+      return;
+    }
     const { method, continuousMethod } = backup;
     const doubt = operation !== 'create' && mayHaveOwnMethods(plan);
     if (method) yield* checkMethod(method, policies, pathOf('method'), doubt);

@@ -19,12 +19,13 @@ function* unsupported({ component, target, path, parameters }: ParameterChange):
   const templates = component.definition?.spec.configs?.map(({ name }) => name) ?? [];
   const owner = quoted(component.name);
   if (target && templates.length > 0 && !templates.includes(target.template)) {
-    return yield {
+    yield {
       path: target.templatePath,
       message: `${owner} has no configuration template ${quoted(target.template)}.`,
       fix: `use ${choicesNear(target.template, templates)}.`,
       restsOn: 'hasConfigConstraints',
     };
+    return;
   }
   if (parameters.length === 0) return;
   yield {

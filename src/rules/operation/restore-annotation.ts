@@ -52,26 +52,31 @@ export const restoreAnnotation: Rule = {
     const isNew = operation === 'create';
     if (!likely(plan.release, 'readsRestoreAnnotation')) {
       if (!annotation || !isNew || spec.restore) return;
-      return yield {
+      yield {
         path,
         message:
           'From 1.2 the operator ignores the restore annotation. The Cluster would start empty, and report success.',
         fix: 'name the Backup in spec.restore.source, or make the Cluster with a Restore OpsRequest.',
         restsOn: 'ignoresRestoreAnnotation',
       };
+      return;
     }
     if (!annotation) {
       // With the CRD's schema at hand, the unknown field is reported already.
       if (!spec.restore || !isNew || !plan.release.installed || context.schemaProblems.length > 0) return;
-      return yield {
+      yield {
         path: ['spec', 'restore'],
         message: 'KubeBlocks has spec.restore only from 1.2. Without it the Cluster would start empty.',
         fix: `use the annotation ${RESTORE_ANNOTATION}: '${exampleFor(plan)}'.`,
         restsOn: 'readsRestoreAnnotation',
       };
+      return;
     }
     const sources = parseRestoreAnnotation(annotation);
-    if (typeof sources !== 'string') return yield* isNew ? checkEntries(plan, sources) : [];
+    if (typeof sources !== 'string') {
+      if (isNew) yield* checkEntries(plan, sources);
+      return;
+    }
     if (!isNew && !keepsNewerFields(context)) return;
     yield {
       path,
