@@ -9,7 +9,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   # Neither a lone replica nor a broken one may block a node's drain.
   maxUnavailable: 1
@@ -28,7 +28,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 ---
 # Source: kbguard/templates/certificate.yaml
 # The replicas fill it. With no `data` here, applying it again leaves theirs alone.
@@ -40,7 +40,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 type: Opaque
 ---
 # Source: kbguard/templates/configmap.yaml
@@ -52,7 +52,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 data:
   config.yaml: |
     apiVersion: kbguard.io/v1
@@ -73,7 +73,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: ['']
     resources:
@@ -162,7 +162,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: ['']
     resources: [events]
@@ -182,7 +182,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -200,7 +200,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -219,7 +219,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: ['']
     resources: [secrets]
@@ -235,7 +235,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
@@ -251,7 +251,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -270,7 +270,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -289,7 +289,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   selector:
     app.kubernetes.io/name: kbguard
@@ -311,7 +311,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 2
   strategy:
@@ -327,7 +327,7 @@ spec:
       labels:
         app.kubernetes.io/instance: kbguard
         app.kubernetes.io/name: kbguard
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
       annotations:
         # The one setting that needs a restart. Changing it here replaces the pods.
         kbguard.io/operator-namespaces: "kb-system"
@@ -360,7 +360,7 @@ spec:
             weight: 50
       containers:
         - name: kbguard
-          image: "registry.invalid/kbguard:0.1.0"
+          image: "registry.invalid/kbguard:0.2.0"
           imagePullPolicy: IfNotPresent
           args:
             - serve
@@ -418,7 +418,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kbguard
     app.kubernetes.io/instance: "kbguard"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
   annotations:
     # AKS would otherwise take over namespaceSelector, and the next server-side apply would fail on a conflict.
     admissions.enforcer/disabled: 'true'
