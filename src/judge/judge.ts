@@ -5,12 +5,13 @@ import { variablesRead } from '../config/engines.js';
 import { isRecord } from '../kubernetes/objects/shape.js';
 import { samePlan } from '../plan/changes.js';
 import { isOperatorUser } from '../plan/operator/operators.js';
+import { requestLimits } from '../rules/manifest/limits.js';
 import type { Finding, ObjectFacts } from '../rules/rule.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { namespaceLabelsOf } from '../state/namespace-labels.js';
 import type { Budget } from '../util/budget.js';
 import { derivedFrom } from '../util/memo.js';
-import { rulesInForce } from './actions.js';
+import { rulesInForce, type RulesInForce } from './actions.js';
 import { withCauses } from './causes.js';
 import { enforce } from './enforce.js';
 import { excuses } from './excuses.js';
@@ -21,7 +22,7 @@ import { opsSubject } from './ops-subject.js';
 import { restate } from './restate.js';
 import { reviewBudget } from './review-budget.js';
 import { runRules } from './run-rules.js';
-import { selectRules } from './selection.js';
+import { selectRules, type Selection } from './selection.js';
 import { clusterSubject, type Subject } from './subject.js';
 import type { Review, Verdict } from './verdict.js';
 import type { Waivable } from './waivers.js';
@@ -60,13 +61,24 @@ function isWorthSaying({ rule, finding, age }: Aged, { request }: Subject): bool
   return !request || age !== 'old' || (rule.action === 'deny' && !finding.doubt);
 }
 
+function onlyRequestLimits(inForce: RulesInForce): Selection {
+  const reason = "the request is beyond kbguard's limits";
+  const others = [...inForce.keys()].filter((rule) => rule !== requestLimits);
+  return {
+    tiers: inForce.has(requestLimits) ? [[requestLimits]] : [],
+    skipped: others.map(({ id }) => ({ rule: id, reason, degraded: false })),
+  };
+}
+
 function judgeSubject(subject: Subject, review: Review, state: ClusterState, config: Config, budget: Budget): Result {
   const target = targetOf(subject, review, state);
   const inForce = rulesInForce(config, target);
   const facts = factsOf(subject, review, state, config, budget);
   const passedOver = whyPassedOver(subject, facts);
 
-  const selection = selectRules(inForce, subject, facts, passedOver !== undefined);
+  const selection = subject.isOversized
+    ? onlyRequestLimits(inForce)
+    : selectRules(inForce, subject, facts, passedOver !== undefined);
   const skipped = [...selection.skipped];
   let aged: Aged[] = [];
   for (const rules of selection.tiers) {

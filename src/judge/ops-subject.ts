@@ -2,6 +2,7 @@
 import type { Config } from '../config/config.js';
 import { opsRequest, type OpsRequest } from '../kubeblocks/api/ops-request.js';
 import { read } from '../kubernetes/objects/shape.js';
+import { exceededList } from '../plan/limits/lists.js';
 import { applyOpsRequest, whyPassedOver } from '../plan/operations/operations.js';
 import { ClusterState } from '../state/cluster-state.js';
 import { restoreExcuse } from './restores.js';
@@ -27,6 +28,7 @@ export function opsSubject(review: Review, state: ClusterState, config: Config):
     warnOnly: whyOnlyWarned(ops, review, config),
   } as const;
   const request = { ops, clusterName, cluster: stored, strays: [], mappings: [] };
+  if (exceededList(ops)) return { ...common, request, isOversized: true };
   const passedOver = whyPassedOver(ops);
   if (passedOver || !stored || problems.length > 0) {
     // No change to plan, but the request itself may still be malformed.

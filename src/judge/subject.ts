@@ -27,6 +27,8 @@ export interface Subject {
   /** Why this request may not be denied, as the end of a sentence. */
   warnOnly?: string;
   request?: RequestFacts;
+  /** The request is past a limit, and was not applied to its Cluster. */
+  isOversized?: boolean;
 }
 
 function readCluster(raw: unknown, namespace: string): { value: Cluster; problems: ShapeProblem[] } {

@@ -1,8 +1,8 @@
 import t from 'tap';
 import { overDefaults } from '#src/config/defaults.js';
 import { judge } from '#src/judge/judge.js';
-import { stateOf, table } from '../support/judging.js';
-import { clusterOf, node, sized } from '../support/objects.js';
+import { stateOf, table, verdictOf } from '../support/judging.js';
+import { clusterOf, node, opsRequest, platform, sized } from '../support/objects.js';
 import { times } from '../support/random.js';
 import { ofComponents, withNodes } from '../support/scheduling.js';
 import { lengthsOf, shapeOf, unequalNodes } from './shapes.js';
@@ -48,6 +48,43 @@ t.test('past a limit, a Cluster is refused before any work', async (t) => {
   for (const [lengths, message] of REFUSED) {
     t.match(judged(shapeOf(lengths)), { steps: 0, findings: [{ rule: 'manifest/limits', action: 'deny', message }] });
   }
+});
+
+t.test('past a limit, no annotation or label waives the rules that did not run', async (t) => {
+  const annotations = { 'kbguard.io/skip': 'manifest/limits', 'kbguard.io/skip-reason': 'It is large' };
+  for (const metadata of [{ annotations }, { labels: { 'velero.io/restore-name': 'drill' } }]) {
+    t.match(judged(shapeOf({ tolerations: 257 }, slip, metadata)), { allowed: false });
+  }
+});
+
+const requestTo = (replicas, spec) => ({
+  manifest: opsRequest(spec),
+  objects: [...platform(), clusterOf({ replicas }, { status: { phase: 'Running' } })],
+});
+const rebuilding = (count) => ({
+  type: 'RebuildInstance',
+  rebuildFrom: times(count, (i) => ({ componentName: 'main', instances: [{ name: `db-main-${i}` }] })),
+});
+const reconfiguring = (count) => ({
+  type: 'Reconfiguring',
+  reconfigures: [{ componentName: 'main', parameters: times(count, (i) => ({ key: `k${i}`, value: '1' })) }],
+});
+const scaleIn = { onlineInstancesToOffline: times(300, (i) => `db-main-${i}`) };
+table(t, 'manifest/request-limits', [
+  { title: 'entries at the limit', ...requestTo(300, rebuilding(256)) },
+  { title: 'one more', ...requestTo(300, rebuilding(257)), deny: /spec.rebuildFrom: 257 entries .* limit of 256/ },
+  { title: 'every parameter of a large engine', ...requestTo(1, reconfiguring(700)) },
+  { title: 'more than any has', ...requestTo(1, reconfiguring(1025)), deny: /1025 entries in parameters/ },
+  {
+    title: 'many pods by name',
+    ...requestTo(400, { type: 'HorizontalScaling', horizontalScaling: [{ componentName: 'main', scaleIn }] }),
+  },
+]);
+
+t.test('past a limit, a request is refused before any work', async (t) => {
+  const { manifest, objects } = requestTo(16_000, rebuilding(2000));
+  const { steps, findings } = verdictOf(manifest, { objects });
+  t.same([steps, findings.map(({ rule }) => rule)], [0, ['manifest/request-limits']]);
 });
 
 t.test('no pair of lists passes the budget, or makes a rule fail', async (t) => {

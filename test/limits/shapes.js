@@ -53,6 +53,29 @@ export const LISTS = {
       componentSelector: `x${i}`,
       spec: { ports: [{ port: 80 }] },
     }))),
+  ownServices: (draft, n) => (draft.base.services = times(n, (i) => ({ name: `s${i}`, podService: true }))),
+  nodePorts: (draft, n) =>
+    (draft.spec.services = times(n, (i) => ({
+      name: `s${i}`,
+      serviceName: `s${i}`,
+      componentSelector: 'main',
+      roleSelector: `role-${i}`,
+      spec: { type: 'NodePort', ports: times(16, (k) => ({ name: `p${k}`, port: 80 + k, nodePort: 30_000 + k })) },
+    }))),
+  hostPorts: (draft, n) =>
+    (draft.base.network = { hostNetwork: true, hostPorts: times(n, (i) => ({ name: `p${i}`, port: 2000 + i })) }),
+  badEnv: (draft, n) =>
+    (draft.base.env = times(n, (i) => ({ name: `V${i}`, valueFrom: { fieldRef: { fieldPath: `metadata.x${i}` } } }))),
+  badVolumes: (draft, n) => (draft.base.volumes = times(n, (i) => ({ name: `V ${i}`, hostPath: { path: '../x' } }))),
+  discrete: (draft, n) => (draft.base.ordinals = { discrete: times(n, (i) => 2 * i) }),
+  templateOrdinals: (draft, n) => {
+    templates((i) => ({ ordinals: { ranges: [{ start: i, end: i + 5000 }] } }))(draft, n);
+    draft.base.flatInstanceOrdinal = true;
+  },
+  templateVersions: templates((i) => ({ serviceVersion: `9.0.${i}` })),
+  templateDefinitions: templates((i) => ({ compDef: `absent-${i}` })),
+  templateClaims: templates((i) => ({ volumeClaimTemplates: [claim('data', `${i + 1}Gi`)] })),
+  shardIDs: (draft, n) => (draft.shardTemplates = [{ name: 's', shards: n, shardIDs: times(n, (i) => `i${i}`) }]),
   tolerations: (draft, n) => (policy(draft).tolerations = times(n, (i) => ({ key: `k${i}`, operator: 'Exists' }))),
   badTolerations: (draft, n) => (policy(draft).tolerations = times(n, (i) => ({ key: `k${i}`, operator: 'Exist' }))),
   nodeTerms: (draft, n) =>

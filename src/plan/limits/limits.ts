@@ -48,6 +48,11 @@ export const MOST_ENTRIES_IN: ReadonlyMap<string, number> = new Map([
   ['shardIDs', LIMITS.shards],
   ['requiredDuringSchedulingIgnoredDuringExecution', 32],
   ['topologySpreadConstraints', 32],
+  // Of an OpsRequest.
+  ['newInstances', LIMITS.templates],
+  ['onlineInstancesToOffline', LIMITS.replicas],
+  ['offlineInstancesToOnline', LIMITS.replicas],
+  ['parameters', 1024],
 ]);
 
 export interface ExceededLimit {

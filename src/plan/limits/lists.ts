@@ -1,14 +1,15 @@
-// The limits on what a Cluster lists, wherever in it that is.
+// The limits on what a Cluster or an OpsRequest lists, wherever in it that is.
 import type { Cluster } from '../../kubeblocks/api/cluster.js';
+import type { OpsRequest } from '../../kubeblocks/api/ops-request.js';
 import { instructionsIn, isExpression } from '../../kubeblocks/api/patterns.js';
 import type { Step } from '../../kubernetes/objects/field-path.js';
 import { valuesIn } from '../../util/size.js';
 import { LIMITS, MOST_ENTRIES, MOST_ENTRIES_IN, type ExceededLimit } from './limits.js';
 
-const REFERENCES = ['componentDef', 'compDef', 'shardingDef'];
+const REFERENCES = ['componentDef', 'compDef', 'shardingDef', 'componentDefinitionName'];
 
 /** The first list, mapping or set of distinct names that is too long, if any. */
-export function exceededList({ metadata, spec }: Cluster): ExceededLimit | undefined {
+export function exceededList({ metadata, spec }: Cluster | OpsRequest): ExceededLimit | undefined {
   const path: Step[] = [];
   let values = 0;
   const topologyKeys = { what: 'distinct topology keys', limit: LIMITS.topologyKeys, seen: new Set<string>() };

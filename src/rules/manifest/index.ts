@@ -6,7 +6,7 @@ import { extraEnvFormat } from './extra-env.js';
 import { jobNames } from './job-names.js';
 import { annotations, labels } from './labels.js';
 import { leadingDigit } from './leading-digit.js';
-import { limits } from './limits.js';
+import { limits, requestLimits } from './limits.js';
 import { mixedReferences } from './mixed-references.js';
 import { nameCollision } from './name-collision.js';
 import { names } from './names.js';
@@ -32,6 +32,7 @@ export const manifestRules: AnyRule[] = [
   unknownField,
   nullField,
   limits,
+  requestLimits,
   operatorCrash,
   names,
   leadingDigit,

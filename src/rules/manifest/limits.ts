@@ -1,18 +1,34 @@
-import type { Rule } from '../rule.js';
+import type { ExceededLimit } from '../../plan/limits/limits.js';
+import { exceededList } from '../../plan/limits/lists.js';
+import type { Finding, ObjectRule, Rule } from '../rule.js';
 
-export const limits: Rule = {
-  id: 'manifest/limits',
-  action: 'deny',
-  reads: 'size',
-  *check({ plan: { exceededLimit } }) {
-    if (!exceededLimit) return;
-    const { what, path, count, limit } = exceededLimit;
-    yield {
+function findingsOf(exceeded: ExceededLimit | undefined): Finding[] {
+  if (!exceeded) return [];
+  const { what, path, count, limit } = exceeded;
+  return [
+    {
       subject: what,
       path,
       message: `${count} ${what} is more than kbguard's limit of ${limit}, so nothing else was checked.`,
       fix: `use at most ${limit} ${what}.`,
       severity: count - limit,
-    };
-  },
+      // To waive this would waive all the rules that did not run, the forbidden ones too.
+      unwaivable: true,
+    },
+  ];
+}
+
+export const limits: Rule = {
+  id: 'manifest/limits',
+  action: 'deny',
+  reads: 'size',
+  check: ({ plan }) => findingsOf(plan.exceededLimit),
+};
+
+export const requestLimits: ObjectRule = {
+  id: 'manifest/request-limits',
+  action: 'deny',
+  reads: 'object',
+  kinds: ['OpsRequest'],
+  check: ({ request }) => findingsOf(request && exceededList(request.ops)),
 };
