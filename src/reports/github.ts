@@ -1,7 +1,7 @@
 import { printable } from '../util/printable.js';
 import { detailOf, locationOf, type Report } from './report.js';
 import { repositoryPath } from './repository-path.js';
-import { caveatsOf, totalsOf } from './summary.js';
+import { remarksOf, totalsOf } from './summary.js';
 
 const LEVELS = { deny: 'error', warn: 'warning', audit: 'notice' };
 
@@ -28,7 +28,7 @@ export function githubReport(report: Report): string {
   return [
     ...report.errors.map(({ message, file, line }) => command('error', 'kbguard', [message], file, line)),
     ...findings,
-    ...caveatsOf(report).map(printable),
+    ...remarksOf(report).map(printable),
     totalsOf(report),
   ].join('\n');
 }

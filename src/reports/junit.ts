@@ -2,7 +2,7 @@ import XMLBuilder from 'fast-xml-builder';
 import { printable } from '../util/printable.js';
 import { detailOf, errorLine, fails, locationOf, placeOf, titleOf, type Report, type Result } from './report.js';
 import { repositoryPath } from './repository-path.js';
-import { caveatsOf, totalsOf } from './summary.js';
+import { remarksOf, totalsOf } from './summary.js';
 
 interface Case {
   name: string;
@@ -73,7 +73,7 @@ export function junitReport(report: Report): string {
   const testsuite = {
     attributes: { ...totals, skipped: count('skipped') },
     testcase: cases.map(element),
-    'system-out': textOf([...caveatsOf(report), totalsOf(report)]),
+    'system-out': textOf([...remarksOf(report), totalsOf(report)]),
   };
   const declaration = { attributes: { version: '1.0', encoding: 'UTF-8' } };
   return new XMLBuilder(XML).build({ '?xml': declaration, testsuites: { attributes: totals, testsuite } }).trimEnd();

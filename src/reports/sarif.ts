@@ -6,7 +6,7 @@ import { ownRuleDocs } from './own-rule-docs.js';
 import { detailOf, locationOf, titleOf, type PlacedFinding, type Report, type Result } from './report.js';
 import { repositoryPath } from './repository-path.js';
 import { ruleDoc, type RuleDoc } from './rule-docs.js';
-import { caveatsOf } from './summary.js';
+import { remarksOf } from './summary.js';
 
 const LEVELS = { deny: 'error', warn: 'warning', audit: 'note' };
 const LONGEST_DESCRIPTION = 1024;
@@ -83,7 +83,7 @@ export function sarifReport(report: Report): string {
     ...errors.flatMap((error) => (error.locations ? { ruleId: INPUT_ERROR.id, ...error } : [])),
   ];
   const waived = findings.flatMap(({ result, finding }) => (finding.waived ? [detailOf(result, finding)] : []));
-  const notes = [...waived, ...caveatsOf(report).map((line) => [line])];
+  const notes = [...waived, ...remarksOf(report).map((line) => [line])];
   const notifications = [...errors, ...notes.map((lines) => ({ level: 'note', message: messageOf(lines) }))];
   const ids = [...new Set(results.map(({ ruleId }) => ruleId))];
   const own = ownRuleDocs(report.customRules);

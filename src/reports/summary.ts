@@ -1,6 +1,6 @@
 import { spokenDuration } from '../util/duration.js';
 import { counted, listed } from '../util/phrases.js';
-import { placeOf, type Report, type Result } from './report.js';
+import { placeOf, type Fixes, type Report, type Result } from './report.js';
 
 export function countsOf({ results }: Report): { checked: number; denied: number; warned: number; waived: number } {
   const warned = ({ allowed, findings }: Result) => allowed && findings.some(({ action }) => action === 'warn');
@@ -85,6 +85,16 @@ export function caveatsOf(report: Report): string[] {
   }
   if (snapshot) lines.push(`The snapshot is ${spokenDuration(snapshot.ageSeconds)} old (taken ${snapshot.takenAt}).`);
   return lines;
+}
+
+export function changeLine({ file, line, path, from, to }: Fixes['changes'][number]): string {
+  return `${placeOf(file, line)}: ${path}: ${from} -> ${to}`;
+}
+
+/** The caveats, and what `--fix` changed, for the formats that have no other place for that. */
+export function remarksOf(report: Report): string[] {
+  const changes = report.fixes?.changes ?? [];
+  return [...changes.map((change) => `Fixed ${changeLine(change)} [${change.rule}]`), ...caveatsOf(report)];
 }
 
 export function totalsOf(report: Report): string {

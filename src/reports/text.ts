@@ -4,7 +4,7 @@ import { counted } from '../util/phrases.js';
 import { printable } from '../util/printable.js';
 import { againstLine, locationOf, placeOf, titleOf } from './report.js';
 import type { Fixes, PlacedFinding, Report, Result } from './report.js';
-import { caveatsOf, totalsOf } from './summary.js';
+import { caveatsOf, changeLine, totalsOf } from './summary.js';
 
 type Colours = ReturnType<typeof picocolors.createColors>;
 
@@ -47,10 +47,8 @@ function linesOf(result: Result, { contact, fixes }: Report, { bold, dim, red, y
 const printableDiff = (diff: string) => diff.replace(/[^\t\r\n]+|\r(?!\n)/g, printable);
 
 function changeLines({ changes, diff }: Fixes, { green, dim }: Colours): string[] {
-  const lines = changes.map(({ file, line, path, from, to, rule }) => {
-    const change = printable(`${placeOf(file, line)}: ${path}: ${from} -> ${to}`);
-    return `${green(diff === undefined ? 'Fixed' : 'Would fix')} ${change} ${dim(`[${rule}]`)}`;
-  });
+  const verb = green(diff === undefined ? 'Fixed' : 'Would fix');
+  const lines = changes.map((change) => `${verb} ${printable(changeLine(change))} ${dim(`[${change.rule}]`)}`);
   return changes.length === 0 ? [] : [...(diff ? [printableDiff(diff)] : []), ...lines, ''];
 }
 

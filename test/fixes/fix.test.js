@@ -220,6 +220,13 @@ t.test('keeps the mode and links, and leaves nothing behind', async (t) => {
   t.same(readdirSync(folder), ['link.yaml', 'real.yaml']);
 });
 
+t.test('every format says what was changed', async (t) => {
+  for (const format of ['text', 'github', 'junit', 'sarif']) {
+    const folder = folderWith(t, { 'db.yaml': manifest({ limit: '512m' }) });
+    t.match((await printedIn(folder, `. --fix -o ${format}`)).stdout, /Fixed db.yaml:13: \S+ 512m -\S+ 512Mi/, format);
+  }
+});
+
 t.test('the built program writes the file too', async (t) => {
   const cwd = folderWith(t, { 'db.yaml': manifest({ limit: '512m' }) });
   t.match(await kbguard(['check', '.', '--fix'], { cwd }), { status: 0, stdout: /^Fixed db.yaml:13:/, stderr: /^$/ });
