@@ -131,6 +131,7 @@ export const componentDefinition = section({
     exporter: record({ containerName: text }),
     lifecycleActions: record({
       postProvision: jobAction,
+      preTerminate: jobAction,
       switchover: record({ withCandidate: presence, withoutCandidate: presence }),
     }),
     podManagementPolicy: text,

@@ -29,7 +29,7 @@ table(t, 'manifest/job-names', [
     ...settingUp('RuntimeReady'),
     deny: /64 characters.*never finishes.*by 1 character in all/,
   },
-  { title: 'a Job that comes after Running', manifest: named(37), ...settingUp() },
+  { title: 'a Job that comes after Running', manifest: named(37), ...settingUp(), warn: /never set up/ },
   { title: 'a sharding that just fits', manifest: shardsNamed(31), ...settingUp('Immediately') },
   {
     title: "a shard's suffix counts",
@@ -41,6 +41,7 @@ table(t, 'manifest/job-names', [
     title: 'only deletion needs a Job',
     manifest: named(38),
     ...acting({ preTerminate: { customHandler: {} } }),
+    warn: /being deleted/,
   },
   {
     title: 'a built-in action is no Job',
