@@ -47,7 +47,7 @@ export const isUnnamed = (value: string) => value.startsWith('<unknown ');
 
 const isPart = (key: string) => key.startsWith(keyOfPart(''));
 const NONE: Constraints = new Map();
-const machineLists = derivedFrom((_: Pool) => new LRUCache<string, Machine[]>({ max: 32 }));
+const machineLists = derivedFrom<Pool, LRUCache<string, Machine[]>>(() => new LRUCache({ max: 32 }));
 
 /** The pool's machines that meet these requirements too. */
 export function machinesFor(pool: Pool, requirements: readonly Requirement[] = []): Machine[] {
