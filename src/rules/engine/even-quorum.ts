@@ -42,5 +42,6 @@ function* findings(context: RuleContext): Iterable<Finding> {
 export const evenQuorum: Rule = {
   id: 'engine/even-quorum',
   action: 'warn',
+  onlyWith: ['quorum'],
   check: (context) => distinct(findings(context)),
 };

@@ -46,5 +46,6 @@ function* findings(context: RuleContext): Iterable<Finding> {
 export const knownIssue: Rule = {
   id: 'engine/known-issue',
   action: 'warn',
+  onlyWith: ['knownIssues'],
   check: (context) => distinct(findings(context)),
 };

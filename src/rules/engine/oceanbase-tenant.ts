@@ -77,5 +77,6 @@ function* findings(context: RuleContext): Iterable<Finding> {
 export const oceanbaseTenant: Rule = {
   id: 'engine/oceanbase-tenant',
   action: 'warn',
+  onlyWith: ['startup'],
   check: (context) => distinct(findings(context)),
 };

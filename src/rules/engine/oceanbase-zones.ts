@@ -47,5 +47,6 @@ function* findings(context: RuleContext): Iterable<Finding> {
 export const oceanbaseZones: Rule = {
   id: 'engine/oceanbase-zones',
   action: 'deny',
+  onlyWith: ['startup'],
   check: (context) => distinct(findings(context)),
 };

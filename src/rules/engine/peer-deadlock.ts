@@ -50,5 +50,6 @@ function* findings(context: RuleContext): Iterable<Finding> {
 export const peerDeadlock: Rule = {
   id: 'engine/peer-deadlock',
   action: 'deny',
+  onlyWith: ['startup'],
   check: (context) => distinct(findings(context)),
 };

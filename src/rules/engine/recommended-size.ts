@@ -42,5 +42,6 @@ function* findings(context: RuleContext): Iterable<Finding> {
 export const recommendedSize: Rule = {
   id: 'engine/recommended-size',
   action: 'warn',
+  onlyWith: ['cpu', 'claimSizes'],
   check: (context) => distinct(findings(context)),
 };

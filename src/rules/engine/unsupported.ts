@@ -86,4 +86,9 @@ function* tlsFaults(context: RuleContext): Iterable<Finding> {
   }
 }
 
-export const tls: Rule = { id: 'engine/tls', action: 'deny', check: (context) => distinct(tlsFaults(context)) };
+export const tls: Rule = {
+  id: 'engine/tls',
+  action: 'deny',
+  onlyWith: ['tls'],
+  check: (context) => distinct(tlsFaults(context)),
+};

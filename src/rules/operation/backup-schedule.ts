@@ -21,6 +21,7 @@ function* checkCron(schedule: string | undefined, field: string): Iterable<Findi
 export const backupSchedule: Rule = {
   id: 'operation/backup-schedule',
   action: 'deny',
+  onlyWith: ['backup'],
   kinds: ['Cluster'],
   *check(context) {
     const { plan, operation } = context;

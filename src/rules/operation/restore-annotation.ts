@@ -44,6 +44,7 @@ function* checkEntries(plan: Plan, sources: Map<string, RestoreSource>): Iterabl
 export const restoreAnnotation: Rule = {
   id: 'operation/restore-annotation',
   action: 'deny',
+  onlyWith: ['restore', 'restoreAnnotation'],
   kinds: ['Cluster'],
   *check(context) {
     const { plan, operation } = context;

@@ -55,6 +55,7 @@ function* findings(context: ObjectContext): Iterable<Finding> {
 export const restoreSource: ObjectRule = {
   id: 'operation/restore-source',
   action: 'deny',
+  onlyWith: ['request', 'restore', 'restoreAnnotation'],
   reads: 'object',
   check: (context) => distinct(findings(context)),
 };

@@ -74,6 +74,7 @@ function* findings(context: ObjectContext): Iterable<Finding> {
 export const restoreTime: ObjectRule = {
   id: 'operation/restore-time',
   action: 'deny',
+  onlyWith: ['request', 'restore', 'restoreAnnotation'],
   reads: 'object',
   check: (context) => distinct(findings(context)),
 };

@@ -70,6 +70,7 @@ function faultOf(repos: BackupRepo[], named: string | undefined): Pick<Finding, 
 export const backupRepo: ObjectRule = {
   id: 'reference/backup-repo',
   action: 'warn',
+  onlyWith: ['request', 'backup'],
   reads: 'object',
   *check(context) {
     const { plan, state } = context;

@@ -28,6 +28,7 @@ function* findings(context: ObjectContext): Iterable<Finding> {
 export const backup: ObjectRule = {
   id: 'reference/backup',
   action: 'deny',
+  onlyWith: ['request', 'restore', 'restoreAnnotation'],
   reads: 'object',
   check: (context) => distinct(findings(context)),
 };

@@ -31,5 +31,6 @@ function* findings(context: RuleContext): Iterable<Finding> {
 export const runtimeClass: Rule = {
   id: 'reference/runtime-class',
   action: 'deny',
+  onlyWith: ['runtimeClass'],
   check: (context) => distinct(findings(context)),
 };

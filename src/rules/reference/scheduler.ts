@@ -31,5 +31,6 @@ function* findings({ plan, config }: RuleContext): Iterable<Finding> {
 export const scheduler: Rule = {
   id: 'reference/scheduler',
   action: 'deny',
+  onlyWith: ['scheduler'],
   check: (context) => distinct(findings(context)),
 };

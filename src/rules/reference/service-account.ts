@@ -4,6 +4,7 @@ import type { Rule } from '../rule.js';
 export const serviceAccount: Rule = {
   id: 'reference/service-account',
   action: 'warn',
+  onlyWith: ['serviceAccountName'],
   *check(context) {
     const { plan, state } = context;
     const { namespace } = plan;

@@ -105,6 +105,7 @@ function faultOf(service: Service, targets: Targets, { release }: Plan): Fault |
 export const serviceSelector: Rule = {
   id: 'reference/service-selector',
   action: 'deny',
+  onlyWith: ['services'],
   restsOn: 'checksRoleSelectors',
   revision: 2,
   *check(context) {

@@ -80,6 +80,7 @@ function faultOf(ref: ServiceRef, path: FieldPath, context: RuleContext): Fault 
 export const serviceTarget: Rule = {
   id: 'reference/service-target',
   action: 'warn',
+  onlyWith: ['serviceRefs'],
   *check(context) {
     // Several components often name the same missing Cluster, which is one cause.
     const told = new Set<string>();

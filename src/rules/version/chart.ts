@@ -13,6 +13,7 @@ const FIRST_LINE_AMONG_OLD_CHARTS = [0, 7, 0] as const;
 export const chart: Rule = {
   id: 'version/chart',
   action: 'warn',
+  onlyWith: ['chartLabel'],
   *check(context) {
     const { plan, previous } = context;
     const label = plan.cluster.metadata.labels?.[CHART_LABEL];

@@ -6,6 +6,7 @@ import { describeDropped } from './dropped.js';
 export const droppedFields: Rule = {
   id: 'version/dropped-fields',
   action: 'warn',
+  onlyWith: ['droppedField'],
   *check({ plan, schemaProblems }) {
     const dropped = plan.dropped.filter(({ path }) => !schemaProblems.some((each) => samePath(each.path, path)));
     if (!dropped[0] || lostReferences(plan).length > 0 || isOrphan(plan)) return;

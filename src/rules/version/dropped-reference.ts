@@ -5,6 +5,7 @@ import { describeDropped } from './dropped.js';
 export const droppedReference: Rule = {
   id: 'version/dropped-reference',
   action: 'deny',
+  onlyWith: ['droppedField'],
   *check({ plan }) {
     const [first] = lostReferences(plan);
     if (!first) return;

@@ -26,6 +26,7 @@ function lostVariables({ components }: Plan, values: Record<string, string> = {}
 export const ignoredExtraEnv: Rule = {
   id: 'version/extra-env',
   action: 'warn',
+  onlyWith: ['extraEnvAnnotation'],
   restsOn: 'ignoresExtraEnv',
   *check({ plan }) {
     const values = extraEnv(plan.cluster);

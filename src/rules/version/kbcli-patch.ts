@@ -6,6 +6,7 @@ import { kbcliSkew } from './kbcli.js';
 export const kbcliPatch: ObjectRule = {
   id: 'version/kbcli-patch',
   action: 'warn',
+  onlyWith: ['kbcliVersion'],
   reads: 'object',
   kinds: ['Cluster'],
   *check(context) {

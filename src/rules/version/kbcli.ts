@@ -16,6 +16,7 @@ export function kbcliSkew(context: ObjectContext) {
 export const kbcli: ObjectRule = {
   id: 'version/kbcli',
   action: 'deny',
+  onlyWith: ['kbcliVersion'],
   reads: 'object',
   kinds: ['Cluster'],
   *check(context) {

@@ -81,6 +81,7 @@ const BUGS: [Behaviour, Bug][] = [
 export const knownBug: Rule = {
   id: 'version/known-bug',
   action: 'warn',
+  onlyWith: ['instances', 'configs', 'sharding'],
   revision: 2,
   *check(context) {
     const { components, release } = context.plan;
