@@ -5,6 +5,7 @@ import { needed, largestShare } from './wording.js';
 export const exceeded: Rule = {
   id: 'quota/exceeded',
   action: 'deny',
+  onlyWith: ['resourceQuota'],
   *check(context) {
     context.needs('ResourceQuota', { namespace: context.plan.namespace });
     for (const charge of chargesOf(context)) {
@@ -14,7 +15,7 @@ export const exceeded: Rule = {
         charge,
         total - hard,
         `have the quota raised to ${format(total)} or more`,
-        context.request,
+        context,
       );
       yield {
         subject,

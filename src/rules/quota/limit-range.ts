@@ -158,5 +158,6 @@ function usesDefaults(pod: PodSpec): boolean {
 export const limitRange: Rule = {
   id: 'quota/limit-range',
   action: 'deny',
+  onlyWith: ['limitRange'],
   check: (context) => distinct(findings(context)),
 };

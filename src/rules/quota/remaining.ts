@@ -5,6 +5,7 @@ import { needed, largestShare } from './wording.js';
 export const remaining: Rule = {
   id: 'quota/remaining',
   action: 'warn',
+  onlyWith: ['resourceQuota'],
   *check(context) {
     context.needs('ResourceQuota', { namespace: context.plan.namespace });
     for (const charge of chargesOf(context)) {
@@ -12,7 +13,7 @@ export const remaining: Rule = {
       const left = Math.max(0, hard - used);
       if (total > hard || added <= left) continue;
       const free = `have ${format(used + added - hard)} freed in the namespace or added to the quota`;
-      const { path, detail, fix } = largestShare(charge, added - left, free, context.request);
+      const { path, detail, fix } = largestShare(charge, added - left, free, context);
       const needs = added < total ? needed(charge, added, true) : needed(charge, added) + detail;
       yield {
         subject,

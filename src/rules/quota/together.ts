@@ -6,6 +6,7 @@ import { largestShare, needed } from './wording.js';
 export const together: Rule = {
   id: 'quota/together',
   action: 'warn',
+  onlyWith: ['resourceQuota'],
   kinds: ['Cluster'],
   *check(context) {
     const { tally, plan } = context;
@@ -17,7 +18,7 @@ export const together: Rule = {
       const { quota, subject, hard, used, added, format, doubt } = charge;
       const over = overOf(charge);
       const others = listed(tally.names.filter((other) => other !== name).map(quoted), 'and', 3);
-      const { path, fix } = largestShare(charge, over, `have ${format(over)} added to the quota`);
+      const { path, fix } = largestShare(charge, over, `have ${format(over)} added to the quota`, context);
       yield {
         subject,
         path,

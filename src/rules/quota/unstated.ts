@@ -53,4 +53,9 @@ function* findings(context: RuleContext): Iterable<Finding> {
   }
 }
 
-export const unstated: Rule = { id: 'quota/unstated', action: 'deny', check: (context) => distinct(findings(context)) };
+export const unstated: Rule = {
+  id: 'quota/unstated',
+  action: 'deny',
+  onlyWith: ['resourceQuota'],
+  check: (context) => distinct(findings(context)),
+};

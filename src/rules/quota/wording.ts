@@ -2,8 +2,9 @@ import { sumOf, type Charge } from '../../analysis/quota/charges.js';
 import { canonicalKey } from '../../analysis/quota/demand.js';
 import { isWithin } from '../../kubernetes/objects/field-path.js';
 import { mappingOf } from '../../plan/operations/cluster-draft.js';
+import { podCount } from '../../plan/pods/workloads.js';
 import { counted } from '../../util/phrases.js';
-import type { RequestFacts } from '../rule.js';
+import type { RuleContext } from '../rule.js';
 
 const MIB = 1024 ** 2;
 
@@ -17,7 +18,12 @@ export function needed({ key, twin, format }: Charge, amount: number, more = fal
 }
 
 /** The field that takes the most of a quota, that share in words, and a fix for being `over` by so much. */
-export function largestShare({ shares, format, key }: Charge, over: number, otherwise: string, request?: RequestFacts) {
+export function largestShare(
+  { shares, format, key }: Charge,
+  over: number,
+  otherwise: string,
+  { request, previous }: RuleContext,
+) {
   const [largest] = shares;
   if (!largest) return { path: ['spec'], detail: '', fix: `${otherwise}.` };
   const { demand, each } = largest;
@@ -39,9 +45,11 @@ export function largestShare({ shares, format, key }: Charge, over: number, othe
   const step = each >= MIB ? MIB : 1;
   const smaller = Math.floor((each - over / count) / step) * step;
   const fewer = count - Math.ceil(over / each);
+  // Going below the pods that it has would delete their volumes.
+  const stored = previous?.components.flatMap(({ groups }) => groups).find(({ title }) => owner?.startsWith(title));
   const options = [
     ...(smaller > 0 ? [`bring ${count === 1 ? 'that' : 'each such'} ${noun} down to ${format(smaller)}`] : []),
-    ...(fewer > 0 ? [`have at most ${counted(fewer, noun)}`] : []),
+    ...(fewer > 0 && fewer >= (stored ? podCount(stored) : 0) ? [`have at most ${counted(fewer, noun)}`] : []),
     otherwise,
   ];
   const part = alike.length < shares.length ? 'the largest part is ' : '';

@@ -17,7 +17,7 @@ import { times } from '../../support/random.js';
 import { DEFINITIONS, scenario } from './scenarios.js';
 
 // Ten of each mistake. Raise it to search further.
-const SEEDS = Number(process.env.KBGUARD_TEST_SEEDS ?? 270);
+const SEEDS = Number(process.env.KBGUARD_TEST_SEEDS ?? 280);
 
 // A verdict has a fix in words. To get at its remedies, listen to the rules and treat what they say as the judge does.
 const remediesByWords = new Map();

@@ -91,6 +91,7 @@ const MISTAKES = [
     ...scaling(sound.replicas + 2, sound),
     objects: [quota({ [pick(['pods', 'requests.cpu'])]: String(sound.replicas + 1) })],
   }),
+  (_, { replicas }) => ({ ...resizing(sized('8Gi')), objects: [quota({ 'requests.memory': `${replicas * 5}Gi` })] }),
   ({ pick }, sound) => expanding(pick(['20', '500m', '10Gi']), sound),
   (_, sound) => ({ ...expanding('40Gi', sound), objects: [storageClass('standard', { allowVolumeExpansion: false })] }),
   (_, sound) => ({
