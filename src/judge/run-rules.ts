@@ -17,6 +17,9 @@ export interface RuleResults {
   skipped: Skipped[];
 }
 
+/** Of one rule. Each is worded, compared and reported outside the budget, and a manifest may have 60,000. */
+export const MOST_FINDINGS = 2048;
+
 function whyNot(kind: Kind, knowledge: Knowledge, scope?: Scope): string {
   if (knowledge === 'stale') return `kbguard's view of ${kind} objects is out of date`;
   if (knowledge === 'forbidden') return `kbguard may not list ${kind} objects`;
@@ -83,7 +86,13 @@ export function runRules(rules: readonly AnyRule[], facts: ObjectFacts, outOfTim
       else {
         for (const found of findingsOf(running, context)) {
           const finding = onRelease(facts.owner.release, running, found);
-          if (finding) reported.push({ rule: running, finding });
+          if (!finding) continue;
+          // What harms other tenants must not hide behind a flood.
+          if (reported.length - before >= MOST_FINDINGS && !finding.unwaivable) {
+            skip(`it stopped after ${MOST_FINDINGS} findings`, 'steps');
+            break;
+          }
+          reported.push({ rule: running, finding });
         }
       }
     } catch (error) {

@@ -3,7 +3,7 @@ import { BEHAVIOURS } from '#src/kubeblocks/releases/behaviours.js';
 import { answer, inferredRelease, installedRelease } from '#src/kubeblocks/releases/release.js';
 import { parseVersion } from '#src/util/version.js';
 import { table } from '../support/judging.js';
-import { clusterOf, platform } from '../support/objects.js';
+import { clusterOf, platform, V1ALPHA1 } from '../support/objects.js';
 
 const on = (version, behaviour) => answer(installedRelease(parseVersion(version)), behaviour);
 
@@ -25,4 +25,16 @@ table(t, 'manifest/tls', [
   { title: 'a verified release denies', manifest: tls, objects: platform('1.0.2'), deny: /does not support/ },
   { title: 'a later one only warns', manifest: tls, objects: platform('3.0.0'), warn: /does not support/ },
   { title: 'one without the behaviour is silent', manifest: tls, objects: platform('0.9.5') },
+]);
+
+const old = clusterOf({}, { apiVersion: V1ALPHA1 });
+table(t, 'version/api-version', [
+  { title: '1.1 serves v1alpha1', manifest: old, objects: platform('1.1.0') },
+  {
+    title: '1.2 does not',
+    manifest: old,
+    objects: platform('1.2.0-alpha.3'),
+    warn: /not serve Clusters as .*v1alpha1/,
+  },
+  { title: '1.2 serves v1', manifest: clusterOf(), objects: platform('1.2.0-alpha.3') },
 ]);

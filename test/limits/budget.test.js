@@ -1,6 +1,7 @@
 import t from 'tap';
 import { overDefaults } from '#src/config/defaults.js';
 import { judge } from '#src/judge/judge.js';
+import { MOST_FINDINGS } from '#src/judge/run-rules.js';
 import { stateOf, table, verdictOf } from '../support/judging.js';
 import { clusterOf, node, opsRequest, platform, sized } from '../support/objects.js';
 import { times } from '../support/random.js';
@@ -18,8 +19,12 @@ t.test('the worst shapes stay within the budget, and hide no cheap finding', asy
   for (const lengths of WORST) {
     const { steps, findings, skipped } = judged(shapeOf(lengths, slip));
     t.ok(steps > 0 && steps < MOST_STEPS, `${JSON.stringify(lengths)} takes ${steps} steps`);
+    const countOf = (id) => findings.filter(({ rule }) => rule === id).length;
+    t.ok(findings.length < 2 * MOST_FINDINGS, `and gives ${findings.length} findings`);
     t.same(
-      skipped.filter(({ rule, degraded }) => degraded && !rule.startsWith('scheduling/')),
+      skipped.filter(
+        ({ rule, degraded }) => degraded && !rule.startsWith('scheduling/') && countOf(rule) < MOST_FINDINGS,
+      ),
       [],
     );
     // The sizes that some shapes give their components replace the slip.
@@ -42,6 +47,14 @@ t.test('a search that uses up the budget does not excuse a cheap finding of an u
     findings.filter(({ action }) => action === 'deny'),
     [{ rule: 'memory/unit' }],
   );
+});
+
+t.test('a flood of findings is cut short, and what was cut is not taken for new', async (t) => {
+  const flood = shapeOf({ components: 32, configs: 100 });
+  t.match(judged(flood), { allowed: false, skipped: [{ rule: 'definition/config-name', cause: 'steps' }] });
+  const reordered = shapeOf({ components: 32, configs: 100 }, { replicas: 2 });
+  reordered.spec.componentSpecs.reverse();
+  t.match(judged(reordered, flood), { allowed: true });
 });
 
 t.test('past a limit, a Cluster is refused before any work', async (t) => {

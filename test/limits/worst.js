@@ -9,6 +9,9 @@ export const WORST = [
   { componentSizes: 8, claims: 256 },
   { replicas: 16_000, apartByName: 1 },
   { modestExpressions: 256 },
+  { components: 256, configs: 180 },
+  { components: 16, badEnv: 1024 },
+  { componentSizes: 64, templateOrdinals: 16 },
 ];
 
 /** Each with the limit that refuses it. */

@@ -18,7 +18,7 @@ export interface Span {
 export interface Validity extends Span {
   /** Where it was read or seen, if that is not everywhere. Outside this span, a yes is unsure. */
   verified?: Span;
-  /** Where it holds even on a pre-release, or on a release that is only inferred. */
+  /** Where, within its span, it holds even on a pre-release, or on a release that is only inferred. */
   settled?: Span;
 }
 

@@ -62,7 +62,7 @@ export function likely({ numbers }: Pick<Release, 'numbers'>, behaviour: Behavio
 export function answer(release: Release, behaviour: Behaviour): Answer {
   const { numbers, standing } = release;
   const { verified, settled }: Validity = BEHAVIOURS[behaviour];
-  const isSettled = settled !== undefined && inSpan(numbers, settled);
+  const isSettled = settled !== undefined && inSpan(numbers, settled) && likely(release, behaviour);
   // A settled span without an end says nothing of releases that nobody has seen.
   if (isSettled && (standing !== 'unverified' || settled.until)) return 'yes';
   if (standing !== 'verified') return 'unsure';

@@ -1,5 +1,6 @@
 // Helm applies custom kinds in alphabetical order, so a Cluster arrives before the definitions of its own release.
 // Denying it would make Helm fail, and roll those definitions back. Nothing in the request lists the release's objects.
+import { perPlan } from '../../analysis/facts.js';
 import type { Config } from '../../config/config.js';
 import { HELM_RELEASE_ANNOTATIONS } from '../../kubeblocks/api/labels.js';
 import { quoted } from '../../util/phrases.js';
@@ -24,33 +25,39 @@ function releaseOf({ metadata: { annotations } }: Marked): string | undefined {
   return parts.every(Boolean) ? parts.join('/') : undefined;
 }
 
-function holdsDefinitions(release: string, { state }: RuleContext): boolean {
-  return DEFINITION_KINDS.some((kind) => state.lastSeen(kind).some((each) => releaseOf(each) === release));
-}
+const releasesWithDefinitions = perPlan(
+  ({ state }) => new Set(DEFINITION_KINDS.flatMap((kind) => state.lastSeen(kind).map(releaseOf))),
+);
 
 /** Anybody can write Helm's annotations, so they count only where the skip annotation would. */
 function takesOwnersWord({ id }: Rule, { skipAnnotation: { allowed, forbiddenRules } }: Config): boolean {
   return allowed && !forbiddenRules.some((pattern) => pattern === 'definition' || matchesWildcard(pattern, id));
 }
 
-/** `mayDo` says what the release may be about to do, if anything. */
-function doubted(rule: Rule, mayDo: (release: string, context: RuleContext) => string | undefined): Rule {
+/** What the release may be about to do, if anything, as the end of a clause. */
+type MayDo = (release: string, context: RuleContext) => string | undefined;
+
+function caveatOf(rule: Rule, mayDo: MayDo, context: RuleContext): { note: string; doubt: boolean } | undefined {
+  const isApplied = context.kind === 'Cluster' && context.operation !== 'audit';
+  const release = isApplied ? releaseOf(context.plan.cluster) : undefined;
+  const deed = release && mayDo(release, context);
+  if (!deed) return undefined;
+  const doubt = takesOwnersWord(rule, context.config);
+  const condition = `the Helm release ${quoted(release)} ${deed}`;
+  const advice = doubt ? `Ignore this if ${condition}` : `If ${condition}, that needs a release of its own`;
+  return { note: `${advice}: Helm applies Clusters first.`, doubt };
+}
+
+function doubted(rule: Rule, mayDo: MayDo): Rule {
   return {
     ...rule,
-    check(context) {
-      const findings = [...rule.check(context)];
-      const isApplied = findings.length > 0 && context.kind === 'Cluster' && context.operation !== 'audit';
-      const release = isApplied ? releaseOf(context.plan.cluster) : undefined;
-      const deed = release && mayDo(release, context);
-      if (!deed) return findings;
-      const doubt = takesOwnersWord(rule, context.config);
-      const condition = `the Helm release ${quoted(release)} ${deed}`;
-      const note = doubt ? `Ignore this if ${condition}` : `If ${condition}, that needs a release of its own`;
-      return findings.map((each) => ({
-        ...each,
-        message: `${each.message} ${note}: Helm applies Clusters first.`,
-        doubt: doubt || each.doubt,
-      }));
+    *check(context) {
+      for (const finding of rule.check(context)) {
+        const caveat = caveatOf(rule, mayDo, context);
+        yield caveat
+          ? { ...finding, message: `${finding.message} ${caveat.note}`, doubt: caveat.doubt || finding.doubt }
+          : finding;
+      }
     },
   };
 }
@@ -60,4 +67,6 @@ export const unlessHelmBringsIt = (rule: Rule) => doubted(rule, () => 'brings it
 
 /** For a rule about what a definition says: only a release that is seen to hold definitions may be changing it. */
 export const unlessHelmChangesIt = (rule: Rule) =>
-  doubted(rule, (release, context) => (holdsDefinitions(release, context) ? 'changes its definitions too' : undefined));
+  doubted(rule, (release, context) =>
+    releasesWithDefinitions(context).has(release) ? 'changes its definitions too' : undefined,
+  );

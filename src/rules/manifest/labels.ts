@@ -1,6 +1,6 @@
 // Labels and annotations, wherever the operator copies them to.
 import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
-import { isLabelKey } from '../../kubernetes/objects/label-syntax.js';
+import { isLabelKey, LABEL_SYNTAX } from '../../kubernetes/objects/label-syntax.js';
 import { invalidAnnotations, invalidLabels } from '../../kubernetes/objects/validation/metadata.js';
 import type { Plan } from '../../plan/plan.js';
 import { quoted } from '../../util/phrases.js';
@@ -48,7 +48,7 @@ function* labelFaults(context: RuleContext): Iterable<Finding> {
   for (const { component, value, path, to } of all) {
     for (const fault of invalidLabels(value, path)) {
       const key = String(fault.path.at(-1));
-      const fix = isLabelKey(key) ? fault.fix.replace(/\.$/, ', or make it an annotation.') : fault.fix;
+      const fix = isLabelKey(key) ? `use ${LABEL_SYNTAX}, or make it an annotation.` : fault.fix;
       // The operator fills in no placeholder here.
       yield { ...refusal(fault, to, component), subject: `${to} ${key}`, fix, doubt: false };
     }
@@ -59,7 +59,7 @@ export const labels: Rule = {
   id: 'manifest/labels',
   action: 'deny',
   onlyWith: ['labels'],
-  check: (context) => [...labelFaults(context)],
+  check: labelFaults,
 };
 
 export const annotations: Rule = {
