@@ -75,8 +75,9 @@ export function* resolvedNeeds({ components }: Plan): Iterable<ResolvedNeed> {
   const byPattern = new Map<string, Provider[]>();
   const matching = (pattern: string) => all.filter(({ definition }) => matchesName(pattern, definition.metadata.name));
   for (const consumer of all) {
+    const itself = [{ component: consumer.component, definition: consumer.definition, count: 1 }];
     for (const need of needsOf(consumer.definition)) {
-      const providers = need.compDef ? memo(byPattern, need.compDef, matching) : [{ ...consumer, count: 1 }];
+      const providers = need.compDef ? memo(byPattern, need.compDef, matching) : itself;
       yield { consumer, need, providers };
     }
   }

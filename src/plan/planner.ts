@@ -39,11 +39,10 @@ function startsInParallel({ definition, legacy }: ResolvedComponent, release: Re
 function planComponent(planning: Planning, comp: ResolvedComponent): ComponentPlan {
   const { release, exists } = planning;
   return {
-    ...comp,
-
     stopped: Boolean(comp.spec.stop) && (exists || answer(release, 'createsPodsBeforeStopping') !== 'yes'),
     startsInParallel: startsInParallel(comp, release),
     groups: planGroups(planning, comp),
+    ...comp,
   };
 }
 
@@ -78,7 +77,6 @@ export function planCluster(written: Cluster, state: ClusterState, config: Confi
   const groups = components.reduce((sum, each) => sum + each.groups.length, 0);
   options.budget?.spend(size * STEPS_PER_VALUE + groups * STEPS_PER_GROUP);
   return {
-    ...layout,
     cluster,
     written,
     name: planning.name,
@@ -92,5 +90,6 @@ export function planCluster(written: Cluster, state: ClusterState, config: Confi
     components,
     services: exceededLimit ? [] : planServices(planning, components),
     unresolved: planning.unresolved,
+    ...layout,
   };
 }

@@ -27,10 +27,7 @@ function ofComponent({ name: cluster, release }: Planning, component: ComponentP
   const workloads = workloadsOf(component);
   if (workloads.length === 0) return [];
   const prefix = `${cluster}-${name}${sharding ? '-xxx' : ''}`;
-  const common = {
-    component: name,
-    path: component.implied || component.shortcut ? ['metadata', 'name'] : at(sharding?.path ?? path, 'name'),
-  };
+  const namePath = component.implied || component.shortcut ? ['metadata', 'name'] : at(sharding?.path ?? path, 'name');
   const perWorkload = (ending: string) => ({
     name: prefix + ending,
     names: workloads.map((workload) => `${cluster}-${workload}${ending}`),
@@ -49,22 +46,28 @@ function ofComponent({ name: cluster, release }: Planning, component: ComponentP
     return { name: prefix + ending + longest, names: [...names] };
   };
 
-  const services: Omit<ServicePlan, 'count'>[] = definition?.spec.disableDefaultHeadlessService
-    ? []
-    : [{ ...common, ...perWorkload('-headless'), spec: { clusterIP: 'None' } }];
+  const services: ServicePlan[] = [];
+  const add = (
+    naming: Pick<ServicePlan, 'name' | 'names'>,
+    template: ServiceTemplate,
+    entry?: ServicePlan['entry'],
+  ) => {
+    const count = naming.names.length;
+    if (count > 0) services.push({ component: name, path: namePath, spec: template, entry, count, ...naming });
+  };
+  if (!definition?.spec.disableDefaultHeadlessService) add(perWorkload('-headless'), { clusterIP: 'None' });
   for (const declared of definition?.spec.services ?? []) {
     const index = spec.services?.findLastIndex((each) => each.name === declared.name) ?? -1;
     const chosen = spec.services?.[index];
     // The name of the default headless Service is the workload's to use.
     if ((declared.disableAutoProvision && !chosen) || declared.serviceName === 'headless') continue;
-    services.push({
-      ...common,
-      ...((chosen ?? declared).podService ? perPod : perWorkload)(hyphened(declared.serviceName)),
-      spec: asSubmitted(chosen ? { ...declared.spec, type: chosen.serviceType } : declared.spec),
-      entry: chosen && { value: chosen, path: at(path, 'services', index) },
-    });
+    add(
+      ((chosen ?? declared).podService ? perPod : perWorkload)(hyphened(declared.serviceName)),
+      asSubmitted(chosen ? { ...declared.spec, type: chosen.serviceType } : declared.spec),
+      chosen && { value: chosen, path: at(path, 'services', index) },
+    );
   }
-  return services.flatMap((each) => (each.names.length > 0 ? { ...each, count: each.names.length } : []));
+  return services;
 }
 
 export const clusterServiceName = (cluster: string, serviceName: string | undefined) => cluster + hyphened(serviceName);

@@ -1,4 +1,11 @@
+import { derivedFrom } from '../util/memo.js';
 import type { ClusterState } from './cluster-state.js';
+import type { ObjectOf } from './kinds.js';
+
+const labelsOf = derivedFrom(({ metadata }: ObjectOf<'Namespace'>) => ({
+  ...metadata.labels,
+  'kubernetes.io/metadata.name': metadata.name,
+}));
 
 /**
  * Undefined if the state does not hold the namespace. Even where it knows every namespace, this one may have been
@@ -6,5 +13,5 @@ import type { ClusterState } from './cluster-state.js';
  */
 export function namespaceLabelsOf(state: ClusterState, name: string): Record<string, string> | undefined {
   const namespace = state.get('Namespace', name);
-  return namespace && { ...namespace.metadata.labels, 'kubernetes.io/metadata.name': name };
+  return namespace && labelsOf(namespace);
 }

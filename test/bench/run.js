@@ -48,7 +48,7 @@ const TARGETS = {
 // Sections that share one running kbguard, that start their own on the same cluster, and that need neither.
 const ON_A_SERVER = { admission, throughput, churn, hard, tenants, soak };
 const ON_A_CLUSTER = { memory, ready };
-const STANDALONE = { audit, check, repository, scaling };
+const STANDALONE = { audit, check, repository, scaling, pools };
 const TITLES = {
   audit: 'The background audit, in a stand-in',
   check: '`kbguard check`, against 50 nodes and the definitions',

@@ -19,14 +19,17 @@ function containerDefaults(limitRanges: readonly LimitRange[]): { limits: Resour
   return { limits, requests };
 }
 
+/** Later lists win. */
+export const overlaid = (...lists: (ResourceList | undefined)[]) => Object.assign({}, ...lists) as ResourceList;
+
 /** Limits stand in for missing requests, then LimitRange defaults apply. */
 const defaultersOf = derivedFrom((limitRanges: readonly LimitRange[]) => {
   const defaults = containerDefaults(limitRanges);
   const fill = (container: Container): Container => ({
     ...container,
     resources: {
-      limits: { ...defaults.limits, ...container.resources?.limits },
-      requests: { ...defaults.requests, ...container.resources?.limits, ...container.resources?.requests },
+      limits: overlaid(defaults.limits, container.resources?.limits),
+      requests: overlaid(defaults.requests, container.resources?.limits, container.resources?.requests),
     },
   });
   // All containers but the first are the same objects in every pod of a definition.

@@ -25,8 +25,8 @@ export function listedComponents({ spec }: Cluster): ResolvedComponent[] {
       unresolvedComponent(each.name, ['spec', 'componentSpecs', i], each),
     ),
     ...(spec[field] ?? []).map((each, i) => ({
-      ...unresolvedComponent(each.name, ['spec', field, i, 'template'], each.template),
       sharding: { spec: each, path: ['spec', field, i] },
+      ...unresolvedComponent(each.name, ['spec', field, i, 'template'], each.template),
     })),
   ];
 }

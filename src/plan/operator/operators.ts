@@ -12,6 +12,7 @@ import {
 } from '../../kubernetes/objects/pod-spec.js';
 import { flag, isRecord, list, read, record, type Shape } from '../../kubernetes/objects/shape.js';
 import type { ClusterState, Derivation } from '../../state/cluster-state.js';
+import { derivedFrom } from '../../util/memo.js';
 import { parseVersion, type Version } from '../../util/version.js';
 
 export interface Settings {
@@ -96,9 +97,13 @@ const installed: Derivation<Operator[]> = {
   },
 };
 
+const inNamespaces = derivedFrom((all: Operator[]) =>
+  derivedFrom((namespaces: string[]) => all.filter(({ namespace }) => namespaces.includes(namespace))),
+);
+
 /** Only from the configured namespaces: elsewhere, anyone could make a Deployment with these labels. */
 export function operatorsIn(state: ClusterState, config: Config): Operator[] {
-  return state.derive(installed).filter(({ namespace }) => config.operator.namespaces.includes(namespace));
+  return inNamespaces(state.derive(installed))(config.operator.namespaces);
 }
 
 export function isOperatorUser(user: string, state: ClusterState, config: Config): boolean {

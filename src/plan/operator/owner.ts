@@ -10,9 +10,10 @@ import {
   type Release,
 } from '../../kubeblocks/releases/release.js';
 import type { ClusterState } from '../../state/cluster-state.js';
+import { derivedFrom } from '../../util/memo.js';
 import { parseVersion, type Version } from '../../util/version.js';
 import { candidatesFor } from '../definitions/catalog.js';
-import { CHART_DEFAULTS, operatorsIn, type Settings } from './operators.js';
+import { CHART_DEFAULTS, operatorsIn, type Operator, type Settings } from './operators.js';
 
 export interface Owner {
   release: Release;
@@ -40,24 +41,25 @@ function ownerMark(cluster: Cluster, state: ClusterState): string | undefined {
   return marks.size === 1 ? [...marks][0] : undefined;
 }
 
-/** Without a Cluster, as for a request whose Cluster is not known, the newest operator stands in. */
-export function ownerOf(cluster: Cluster | undefined, state: ClusterState, config: Config, stated?: string): Owner {
-  const operators = operatorsIn(state, config);
+/** What the operators say, whatever the Cluster. */
+const surveyOf = derivedFrom((operators: Operator[]) => {
   const versioned = operators
     .flatMap(({ version, settings }) => (version ? [{ version, settings }] : []))
     .sort((a, b) => oldestFirst(a.version, b.version));
   const [oldest, newest] = [versioned[0], versioned.at(-1)];
-  const common = {
-    settings: (newest ?? operators[0])?.settings ?? CHART_DEFAULTS,
-    installed: versioned.map(({ version }) => version),
-    upgrading: false,
-  };
+  const installed = versioned.map(({ version }) => version);
+  const common = { settings: (newest ?? operators[0])?.settings ?? CHART_DEFAULTS, installed, upgrading: false };
+  const release = newest && installedRelease(newest.version, oldest?.version.text === newest.version.text);
+  return { oldest, newest, common, sole: release && !isUpgrading(installed) ? { release, ...common } : undefined };
+});
+
+/** Without a Cluster, as for a request whose Cluster is not known, the newest operator stands in. */
+export function ownerOf(cluster: Cluster | undefined, state: ClusterState, config: Config, stated?: string): Owner {
+  const { oldest, newest, common, sole } = surveyOf(operatorsIn(state, config));
   const statedVersion = parseVersion(stated);
   if (statedVersion) return { release: installedRelease(statedVersion), ...common };
   if (!oldest || !newest) return { release: inferredRelease(cluster?.apiVersion), ...common };
-  if (!isUpgrading(common.installed)) {
-    return { release: installedRelease(newest.version, oldest.version.text === newest.version.text), ...common };
-  }
+  if (sole) return sole;
   const mark = cluster && ownerMark(cluster, state);
   const isMarked = mark === APPS_V1 || mark === APPS_V1ALPHA1;
   const { version, settings } = (isMarked ? mark : cluster?.apiVersion) === APPS_V1ALPHA1 ? oldest : newest;

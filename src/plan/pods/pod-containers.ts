@@ -17,8 +17,7 @@ export const EXTRA_ENV_PATH = ['metadata', 'annotations', EXTRA_ENV_ANNOTATION];
 const ZERO = { limits: { cpu: '0', memory: '0' } };
 
 /** For cpu and for memory, a container with neither a request nor a limit gets the default. */
-function withDefaults(container: Container, defaults: Resources): Container {
-  const given = container.resources;
+function withDefaults(given: Resources | undefined, defaults: Resources): Resources {
   const requests: ResourceList = { ...given?.requests };
   const limits: ResourceList = { ...given?.limits };
   for (const name of ['cpu', 'memory']) {
@@ -27,7 +26,7 @@ function withDefaults(container: Container, defaults: Resources): Container {
     if (request !== undefined) requests[name] = request;
     if (limit !== undefined) limits[name] = limit;
   }
-  return { ...container, resources: { requests, limits } };
+  return { requests, limits };
 }
 
 function sidecarDefaults({ defaultResources }: Settings): Resources {
@@ -37,11 +36,12 @@ function sidecarDefaults({ defaultResources }: Settings): Resources {
   return { requests, limits: { ...Object.fromEntries(zeroed), ...limits } };
 }
 
-/** The containers beside the engine's. Only the definition and the operator's settings decide them. */
-const helpersOf = derivedFrom((settings: Settings) => {
-  const sized = (container: Container) => withDefaults(container, sidecarDefaults(settings));
+/** What only the definition and the operator's settings decide. */
+const definedContainers = derivedFrom((settings: Settings) => {
+  const defaults = sidecarDefaults(settings);
+  const sized = (container: Container) => ({ ...container, resources: withDefaults(container.resources, defaults) });
   return derivedFrom(({ spec: { runtime } }: ComponentDefinition) => ({
-    sidecars: runtime.containers.slice(1).map(sized),
+    containers: runtime.containers.map(sized),
     initContainers: runtime.initContainers?.map(sized),
   }));
 });
@@ -77,12 +77,14 @@ export function podContainers(
   resources: Resources | undefined,
 ): Pick<PodSpec, 'containers' | 'initContainers' | 'hostNetwork'> & Pick<PodGroup, 'sharesHostPorts'> {
   const { definition, spec } = comp;
-  const runtime = definition?.spec.runtime;
-  const engine = runtime?.containers[0] ?? { name: comp.name };
+
   const exporter = spec.disableExporter ? definition?.spec.exporter?.containerName : undefined;
-  const { sidecars = [], initContainers } = definition ? helpersOf(planning.settings)(definition) : {};
+  const { containers: defined = [], initContainers } = definition
+    ? definedContainers(planning.settings)(definition)
+    : {};
+  const [engine = { name: comp.name }, ...sidecars] = defined;
   const containers = [
-    withDefaults({ ...engine, resources }, ZERO),
+    { ...engine, resources: withDefaults(resources, ZERO) },
     ...sidecars.filter(({ name }) => name !== exporter),
   ];
   const hostNetwork = usesHostNetwork(planning, comp);

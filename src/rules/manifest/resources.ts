@@ -1,5 +1,6 @@
 import { formatPath } from '../../kubernetes/objects/field-path.js';
 import { isLabelKey, LABEL_KEY_FIX } from '../../kubernetes/objects/label-syntax.js';
+import { overlaid } from '../../kubernetes/objects/pod-defaults.js';
 import { millisOf, unitsOf } from '../../kubernetes/objects/quantity.js';
 import type { PodGroup } from '../../plan/plan.js';
 import { resourcePath } from '../../plan/pods/workloads.js';
@@ -81,7 +82,7 @@ export const resources: Rule = {
       // Templates inherit the component's values, and one wrong value is one finding.
       const seen = new Set<string>();
       for (const group of groups) {
-        for (const name of Object.keys({ ...group.resources?.requests, ...group.resources?.limits })) {
+        for (const name of Object.keys(overlaid(group.resources?.requests, group.resources?.limits))) {
           const fault = faultOf(group, name);
           const sources =
             fault && formatPath([...resourcePath(group, 'requests', name), ...resourcePath(group, 'limits', name)]);
