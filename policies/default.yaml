@@ -137,7 +137,9 @@ skipAnnotation:
 tenants:
   # Whose creates only get warnings when they have the label velero.io/restore-name. `*` is any text.
   restoreUsers: ['*']
-  # An OpsRequest whose Cluster does not exist yet cannot be judged: admit or deny.
+  # An OpsRequest whose Cluster or component does not exist yet cannot be judged: admit or deny.
   requestBeforeCluster: admit
   # Whether findings may confirm what exists in other namespaces.
   seeOtherNamespaces: true
+  # Whether KubeBlocks may place a Cluster's pods in other Kubernetes clusters, where kbguard cannot see.
+  useOtherClusters: true

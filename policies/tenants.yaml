@@ -13,3 +13,4 @@ tenants:
   restoreUsers: ['system:serviceaccount:velero:*']
   requestBeforeCluster: deny
   seeOtherNamespaces: false
+  useOtherClusters: false

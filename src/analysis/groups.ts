@@ -1,5 +1,5 @@
 // Ways to walk a plan that the memory, engine, storage, quota and reference policies share.
-import { MULTI_CLUSTER_ANNOTATION } from '../kubeblocks/api/labels.js';
+
 import { at, type FieldPath } from '../kubernetes/objects/field-path.js';
 import type { ComponentPlan, Plan, PodGroup } from '../plan/plan.js';
 
@@ -48,7 +48,4 @@ export function isTroubled(previous: Plan | undefined): boolean {
   return ['Creating', 'Updating', 'Abnormal', 'Failed'].includes(previous?.cluster.status?.phase ?? '');
 }
 
-/** Its pods may be made in other Kubernetes clusters, whose classes and quotas we cannot see. */
-export function mayRunElsewhere(plan: Plan): boolean {
-  return Boolean(plan.cluster.metadata.annotations?.[MULTI_CLUSTER_ANNOTATION]);
-}
+export const mayRunElsewhere = (plan: Plan) => plan.mayRunElsewhere;

@@ -20,6 +20,14 @@ export function visibleConstraints<Pod extends Pick<PodSpec, 'affinity'>>(
   if (!affinity || config.tenants.seeOtherNamespaces) return pod;
   const staysHome = ({ namespaces = [], namespaceSelector }: PodAffinityTerm) =>
     !namespaceSelector && namespaces.every((each) => each === namespace);
+  // To keep apart from fewer pods can only admit, so a term that takes in this namespace is narrowed to it.
+  const atHome = ({ namespaces = [], namespaceSelector, ...term }: PodAffinityTerm): PodAffinityTerm[] => {
+    if (namespaces.includes(namespace) || (namespaces.length === 0 && !namespaceSelector)) return [term];
+    if (!namespaceSelector) return [];
+    const { matchExpressions = [] } = namespaceSelector;
+    const own = { key: 'kubernetes.io/metadata.name', operator: 'In', values: [namespace] };
+    return [{ ...term, namespaceSelector: { ...namespaceSelector, matchExpressions: [...matchExpressions, own] } }];
+  };
   const together = affinity.podAffinity?.[REQUIRED];
   return {
     ...pod,
@@ -27,7 +35,7 @@ export function visibleConstraints<Pod extends Pick<PodSpec, 'affinity'>>(
       ...affinity,
       // A pod counts only if it meets all of these terms, so they stay or go together.
       podAffinity: together?.every(staysHome) ? affinity.podAffinity : undefined,
-      podAntiAffinity: { [REQUIRED]: affinity.podAntiAffinity?.[REQUIRED]?.filter(staysHome) },
+      podAntiAffinity: { [REQUIRED]: affinity.podAntiAffinity?.[REQUIRED]?.flatMap(atHome) },
     },
   };
 }

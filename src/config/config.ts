@@ -103,6 +103,8 @@ export interface Config {
     requestBeforeCluster: 'admit' | 'deny';
     /** Whether findings may rest on objects in other namespaces, and so confirm that they exist. */
     seeOtherNamespaces: boolean;
+    /** Whether the annotation that spreads a Cluster over several Kubernetes clusters is believed. */
+    useOtherClusters: boolean;
   };
   contact?: string;
 }

@@ -3,7 +3,8 @@
 import type { Amounts } from '../kubernetes/objects/pod-defaults.js';
 import { derivedFrom, memo } from '../util/memo.js';
 import { hostPortsOf } from './cluster/load.js';
-import { ZONE_KEY, type NodeInfo } from './cluster/nodes.js';
+import type { NodeInfo } from './cluster/nodes.js';
+import { ZONE_KEY } from './selectors.js';
 import { attachLimits } from './cluster/volumes.js';
 import { provisioningObstacle } from './filters/provisioning.js';
 import { slotsOf } from './filters/volume-limits.js';

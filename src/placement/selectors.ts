@@ -3,6 +3,8 @@ import type { LabelSelector, NodeSelector, Requirement, Toleration } from '../ku
 
 export type Labels = Readonly<Record<string, string>>;
 
+export const HOSTNAME_KEY = 'kubernetes.io/hostname';
+export const ZONE_KEY = 'topology.kubernetes.io/zone';
 export const NODE_NAME_FIELD = 'metadata.name';
 const INTEGER = /^[+-]?\d+$/;
 

@@ -1,5 +1,6 @@
 import type { ClusterState } from '../state/cluster-state.js';
-import { HOSTNAME_KEY, nodeTable, ZONE_KEY } from './cluster/nodes.js';
+import { nodeTable } from './cluster/nodes.js';
+import { HOSTNAME_KEY, ZONE_KEY } from './selectors.js';
 import { podIndex } from './cluster/pod-index.js';
 import { attachLimits, attachmentIndex, capacityIndex, freeVolumes } from './cluster/volumes.js';
 

@@ -39,6 +39,8 @@ export interface Plan {
   dropped: DroppedField[];
   /** A limit that the Cluster passes. Nothing is planned then. */
   exceededLimit?: ExceededLimit;
+  /** Its pods may be made in other Kubernetes clusters, whose nodes, classes and quotas kbguard cannot see. */
+  mayRunElsewhere: boolean;
   mode: 'legacy' | 'direct' | 'topology';
   /** `clusterDef` or `clusterDefinitionRef`. */
   clusterDefName?: string;

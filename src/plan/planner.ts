@@ -1,6 +1,6 @@
 import type { Config } from '../config/config.js';
 import type { Cluster } from '../kubeblocks/api/cluster.js';
-import { APPS_V1ALPHA1 } from '../kubeblocks/api/labels.js';
+import { APPS_V1ALPHA1, MULTI_CLUSTER_ANNOTATION } from '../kubeblocks/api/labels.js';
 import { answer, likely, type Release } from '../kubeblocks/releases/release.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { Budget } from '../util/budget.js';
@@ -61,6 +61,8 @@ export function planCluster(written: Cluster, state: ClusterState, config: Confi
     release,
     settings,
     exists: options.exists,
+    mayRunElsewhere:
+      config.tenants.useOtherClusters && Boolean(cluster.metadata.annotations?.[MULTI_CLUSTER_ANNOTATION]),
     unresolved: [],
   };
   const { size, exceededLimit } = measure(cluster);
@@ -87,6 +89,7 @@ export function planCluster(written: Cluster, state: ClusterState, config: Confi
     revision: state.revision,
     dropped,
     exceededLimit,
+    mayRunElsewhere: planning.mayRunElsewhere,
     components,
     services: exceededLimit ? [] : planServices(planning, components),
     unresolved: planning.unresolved,

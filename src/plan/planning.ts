@@ -15,6 +15,7 @@ export interface Planning {
   settings: Settings;
   /** The Cluster is already stored. */
   exists: boolean;
+  mayRunElsewhere: boolean;
   /** Each step adds what it could not resolve. */
   unresolved: Unresolved[];
 }

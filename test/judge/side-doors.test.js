@@ -19,6 +19,7 @@ import { avoiding, following, pod, term } from '../support/scheduling.js';
 const config = load(readFileSync(new URL('../../policies/tenants.yaml', import.meta.url), 'utf8'));
 const sized = (replicas, fields, metadata) => clusterOf({ replicas, schedulingPolicy: apart(), ...fields }, metadata);
 const restored = sized(9, {}, { labels: { 'velero.io/restore-name': 'drill' } });
+const spreadWide = sized(9, {}, { annotations: { 'apps.kubeblocks.io/multi-cluster-placement': 'a,b' } });
 const NINE = /9 replicas of "main" must each have their own node/;
 const scaleOut = {
   type: 'HorizontalScaling',
@@ -77,12 +78,38 @@ table(t, 'scheduling', [
     old: pair({}, { replicas: 9, stop: true }),
     manifest: pair({ replicas: 2 }, { replicas: 9, stop: true }),
   },
+  ...[{ namespaceSelector: {} }, { namespaces: ['default', 'bank'] }].map((reach) => ({
+    title: `a term that also looks elsewhere, by ${Object.keys(reach)}`,
+    manifest: sized(9, { schedulingPolicy: avoiding(term(HOSTNAME, { 'app.kubernetes.io/instance': 'db' }, reach)) }),
+    config,
+    deny: NINE,
+  })),
+  { title: 'said to run in other clusters', manifest: spreadWide, config, deny: NINE },
+  { title: 'which is believed by default', manifest: spreadWide, warn: /other Kubernetes clusters/ },
+  {
+    title: 'an invented scheduler for a pod that names its node',
+    manifest: clusterOf({
+      resources: { requests: { cpu: '99' } },
+      schedulingPolicy: { schedulerName: 'nobody', nodeName: 'node-0' },
+    }),
+    config,
+    deny: /99/,
+  },
   {
     title: 'a forced request',
     manifest: opsRequest({ ...scaleOut, force: true }),
     objects: [...platform(), sized(3)],
     deny: NINE,
   },
+]);
+
+const forLater = {
+  manifest: opsRequest({ type: 'Restart', restart: [{ componentName: 'later' }] }),
+  objects: [...platform(), sized(3)],
+};
+table(t, 'manifest/ops-target', [
+  { title: 'a request before its component', ...forLater, config, deny: /no component named "later"/ },
+  { title: 'which only warns by default', ...forLater, warn: /no component named "later"/ },
 ]);
 
 const scheduledBy = (schedulerName, more) => sized(9, { schedulingPolicy: { ...apart(), schedulerName, ...more } });

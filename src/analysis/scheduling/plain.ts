@@ -1,11 +1,10 @@
 // Most Clusters are new, and ask only that each workload's pods keep apart. Those need no solver on a roomy cluster.
 import { COMPONENT_LABEL, INSTANCE_LABEL, POD_NAME_LABEL } from '../../kubeblocks/api/labels.js';
 import { REQUIRED, type PodAffinityTerm } from '../../kubernetes/objects/pod-spec.js';
-import { HOSTNAME_KEY, ZONE_KEY } from '../../placement/cluster/nodes.js';
 import { antiAffinityOf } from '../../placement/cluster/pod-index.js';
 import { fitPlainly, type PlainPods } from '../../placement/plain-fit.js';
 import type { World } from '../../placement/problem.js';
-import { requirementsOf } from '../../placement/selectors.js';
+import { HOSTNAME_KEY, ZONE_KEY, requirementsOf } from '../../placement/selectors.js';
 import { OWN_SHARD, type PodGroup } from '../../plan/plan.js';
 import type { Facts } from '../facts.js';
 import type { GroupInPlan } from '../groups.js';

@@ -21,7 +21,7 @@ export interface Unit {
 }
 
 export function hasOwnScheduler({ pod }: PodGroup): boolean {
-  return Boolean(pod.schedulerName) && pod.schedulerName !== 'default-scheduler';
+  return !pod.nodeName && Boolean(pod.schedulerName) && pod.schedulerName !== 'default-scheduler';
 }
 
 const STEPS_PER_CLAIM = 6;

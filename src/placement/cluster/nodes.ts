@@ -5,11 +5,8 @@ import { amountOf } from '../../kubernetes/objects/quantity.js';
 import type { Derivation } from '../../state/cluster-state.js';
 import { memo } from '../../util/memo.js';
 import { machinesFor, type Pool } from '../pools/pool.js';
-import { labelOf, NODE_NAME_FIELD, type Labels } from '../selectors.js';
+import { HOSTNAME_KEY, labelOf, NODE_NAME_FIELD, ZONE_KEY, type Labels } from '../selectors.js';
 import { Partition } from './partition.js';
-
-export const HOSTNAME_KEY = 'kubernetes.io/hostname';
-export const ZONE_KEY = 'topology.kubernetes.io/zone';
 
 // Every kubelet reports these, so where one is missing the node was written by hand and its size is unknown.
 export const ALWAYS_REPORTED = ['cpu', 'memory', 'pods', 'ephemeral-storage'];

@@ -1,8 +1,7 @@
 // Not a filter of the scheduler's: whether a pool launches nodes for this pod at all.
 import { REQUIRED, type PodSpec } from '../../kubernetes/objects/pod-spec.js';
-import { HOSTNAME_KEY } from '../cluster/nodes.js';
 import type { Reason } from '../reason.js';
-import { keysRead, NODE_NAME_FIELD } from '../selectors.js';
+import { HOSTNAME_KEY, keysRead, NODE_NAME_FIELD } from '../selectors.js';
 import type { NodeFilter } from './filter.js';
 
 const IGNORED: Reason = {

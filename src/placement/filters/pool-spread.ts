@@ -2,7 +2,7 @@
 // select. A zone that the pod cannot reach then holds the minimum down, and no node is launched beyond the skew.
 import type { SpreadConstraint } from '../../kubernetes/objects/pod-spec.js';
 import { quoted } from '../../util/phrases.js';
-import { ZONE_KEY, type NodeInfo } from '../cluster/nodes.js';
+import type { NodeInfo } from '../cluster/nodes.js';
 import { DomainCounts } from '../cluster/partition.js';
 import { waysToSuit } from '../node-selection.js';
 import { PodTerm } from '../pod-terms.js';
@@ -10,7 +10,7 @@ import { allows } from '../pools/constraints.js';
 import { isUnnamed } from '../pools/pool.js';
 import type { Batch, Problem, Template, World } from '../problem.js';
 import type { Reason } from '../reason.js';
-import { satisfiesAll } from '../selectors.js';
+import { ZONE_KEY, satisfiesAll } from '../selectors.js';
 import type { Check, PodFilter } from './filter.js';
 import { nodeAffinity } from './node-affinity.js';
 import { untoleratedTaints } from './taint-toleration.js';

@@ -1,16 +1,9 @@
 // The pools that a configuration declares.
 import type { NodePool } from '../../config/config.js';
 import { amountOf } from '../../kubernetes/objects/quantity.js';
-import {
-  ALWAYS_REPORTED,
-  filteringTaints,
-  HOSTNAME_KEY,
-  ZONE_KEY,
-  type NodeInfo,
-  type NodeTable,
-} from '../cluster/nodes.js';
+import { ALWAYS_REPORTED, filteringTaints, type NodeInfo, type NodeTable } from '../cluster/nodes.js';
 import type { Reason } from '../reason.js';
-import { labelOf, satisfiesAll } from '../selectors.js';
+import { HOSTNAME_KEY, ZONE_KEY, labelOf, satisfiesAll } from '../selectors.js';
 import { constrain, oneOf } from './constraints.js';
 import type { Machine } from './machines.js';
 import type { Outlooks, Pool } from './pool.js';

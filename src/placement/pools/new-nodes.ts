@@ -1,7 +1,8 @@
 // The nodes that pools may add. A new node has a value for each topology key; its other labels and its size stay open.
 import { LRUCache } from 'lru-cache';
 import { memo } from '../../util/memo.js';
-import { HOSTNAME_KEY, NodeTable, ZONE_KEY, type NodeInfo } from '../cluster/nodes.js';
+import { NodeTable, type NodeInfo } from '../cluster/nodes.js';
+import { HOSTNAME_KEY, ZONE_KEY } from '../selectors.js';
 import type { Labels } from '../selectors.js';
 import { allows, allowsSomeValue, listedValues } from './constraints.js';
 import { unnamedDomain, type Pool } from './pool.js';

@@ -2,8 +2,8 @@
 import type { Platforms } from '../../config/platforms.js';
 import { memo } from '../../util/memo.js';
 import { matchesWildcard } from '../../util/wildcard.js';
-import { ZONE_KEY, type NodeTable } from '../cluster/nodes.js';
-import { labelOf } from '../selectors.js';
+import type { NodeTable } from '../cluster/nodes.js';
+import { ZONE_KEY, labelOf } from '../selectors.js';
 
 export const OS_KEY = 'kubernetes.io/os';
 export const ARCH_KEY = 'kubernetes.io/arch';

@@ -1,4 +1,3 @@
-import { MULTI_CLUSTER_ANNOTATION } from '../../kubeblocks/api/labels.js';
 import { quoted } from '../../util/phrases.js';
 import { ownRuns } from '../definitions/templates.js';
 import { suppliedTo } from '../objects/supplied.js';
@@ -22,12 +21,12 @@ function titleOf(comp: ResolvedComponent, { shards, template }: Variant): string
 }
 
 function doubtAbout(
-  { cluster, release, exists }: Planning,
+  { mayRunElsewhere, release, exists }: Planning,
   comp: ResolvedComponent,
   { shards }: Variant,
   releaseSpecific?: boolean,
 ) {
-  if (cluster.metadata.annotations?.[MULTI_CLUSTER_ANNOTATION]) return 'its pods may run in other Kubernetes clusters';
+  if (mayRunElsewhere) return 'its pods may run in other Kubernetes clusters';
   if (comp.spec.classDefRef?.class) return 'its size comes from a class, which kbguard does not read';
   if (releaseSpecific && release.standing !== 'verified')
     return 'KubeBlocks releases treat its constraints differently, and this one is not certain';

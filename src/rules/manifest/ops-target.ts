@@ -39,8 +39,8 @@ export const opsTarget: ObjectRule = {
         message: `The Cluster ${clusterName} has no ${what} named ${quoted(name)}, so this part of the request cannot be carried out.`,
         fix:
           names.length > 0 ? `use ${choicesNear(name, names)}.` : `remove this entry: there is no ${what} to change.`,
-        // An edit in the same apply may add it.
-        doubt: true,
+        // An edit in the same apply may add it, and the change to it would then be made unjudged.
+        doubt: context.config.tenants.requestBeforeCluster !== 'deny',
       };
     }
   },

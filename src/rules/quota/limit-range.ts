@@ -10,7 +10,7 @@ import {
 import { claimUses, requestOf } from '../../analysis/storage/claim-uses.js';
 import { podTotal } from '../../kubernetes/objects/pod-defaults.js';
 import type { Container, PodSpec } from '../../kubernetes/objects/pod-spec.js';
-import { amountOf } from '../../kubernetes/objects/quantity.js';
+import { amountOf, formatBytes } from '../../kubernetes/objects/quantity.js';
 import { podCount, resourcePath } from '../../plan/pods/workloads.js';
 import { setTo } from '../fix.js';
 import { about, distinct } from '../keys.js';
@@ -97,7 +97,7 @@ function* ofClaims(context: RuleContext, bounds: Bounds): Iterable<Finding> {
     const size = new Map([['storage', claim.bytes]]);
     const [breach] = checked > 0 && claim.bytes > 0 ? breachesOf(bounds.item, { requests: size, limits: size }) : [];
     if (breach?.resource !== 'storage' || !breach.value) continue;
-    const sized = { ...breach, has: breach.has.replace(/storage \w+/, 'size') };
+    const sized = { ...breach, has: `a size of ${formatBytes(claim.bytes)}` };
     yield {
       ...about(use, claim.sizePath, `${bounds.range}/claim/${claim.name}`),
       message: sentence(bounds, `the claim "${claim.name}" of ${group.title}`, sized, 'claim'),

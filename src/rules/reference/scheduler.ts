@@ -15,8 +15,7 @@ function* findings({ plan, config }: RuleContext): Iterable<Finding> {
     const { pod, paths, title } = entry.group;
     const name = pod.schedulerName ?? '';
     // With nodeName, a pod meets no scheduler.
-    if (!hasOwnScheduler(entry.group) || pod.nodeName || schedulers.some((each) => matchesWildcard(each, name)))
-      continue;
+    if (!hasOwnScheduler(entry.group) || schedulers.some((each) => matchesWildcard(each, name))) continue;
     const path = at(paths.nodeName.slice(0, -1), 'schedulerName');
     const others = schedulers.filter((each) => !each.includes('*'));
     yield {

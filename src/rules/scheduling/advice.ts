@@ -3,7 +3,7 @@ import type { Fault } from '../../analysis/scheduling/faults.js';
 import { requestField, type Trial } from '../../analysis/scheduling/sizing.js';
 import { commaSeparated, SHARD_ANTI_AFFINITY_ANNOTATION, WORKLOAD_TYPE_LABEL } from '../../kubeblocks/api/labels.js';
 import type { FieldPath } from '../../kubernetes/objects/field-path.js';
-import { HOSTNAME_KEY } from '../../placement/cluster/nodes.js';
+import { HOSTNAME_KEY } from '../../placement/selectors.js';
 import type { Reason } from '../../placement/reason.js';
 import type { Plan } from '../../plan/plan.js';
 import { listed, quoted } from '../../util/phrases.js';

@@ -1,5 +1,5 @@
 // The facts of a fault, in words.
-import { HOSTNAME_KEY, ZONE_KEY } from '../../placement/cluster/nodes.js';
+import { HOSTNAME_KEY, ZONE_KEY } from '../../placement/selectors.js';
 import type { Separation } from '../../placement/explain.js';
 import { unseenDaemons } from '../../placement/cluster/daemons.js';
 import { describeLabel, describeMachines, type Pool } from '../../placement/pools/pool.js';

@@ -35,7 +35,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
       const note = role?.engine.claimsNote;
       yield {
         ...key,
-        message: `No claim template of ${group.title} is named ${volumes.replace(/ and (?=\S+$)/, ' or ')}, so that data would be kept in ${LOST}.${note ? ` ${note}` : ''}`,
+        message: `No claim template of ${group.title} is named ${volumes}, so that data would be kept in ${LOST}.${note ? ` ${note}` : ''}`,
         fix: group.shortcut && faults === 1 ? 'set spec.storage.size.' : `${listed(steps)}.`,
         severity: faults,
         doubt,
