@@ -4,6 +4,7 @@ import { opsRequest, type OpsRequest } from '../kubeblocks/api/ops-request.js';
 import { read } from '../kubernetes/objects/shape.js';
 import { exceededList } from '../plan/limits/lists.js';
 import { applyOpsRequest, whyPassedOver } from '../plan/operations/operations.js';
+import { planCluster } from '../plan/planner.js';
 import { ClusterState } from '../state/cluster-state.js';
 import { restoreExcuse } from './restores.js';
 import type { Subject } from './subject.js';
@@ -34,7 +35,9 @@ export function opsSubject(review: Review, state: ClusterState, config: Config):
     // No change to plan, but the request itself may still be malformed.
     return { ...common, cluster: stored, request, passedOver: passedOver ?? 'its Cluster is not known' };
   }
-  const { cluster, mappings, strays } = applyOpsRequest(ops, stored, state);
+  const planStored = () =>
+    planCluster(stored, state, config, { exists: true, kubeblocksVersion: review.kubeblocksVersion });
+  const { cluster, mappings, strays } = applyOpsRequest(ops, stored, planStored);
   return {
     ...common,
     cluster,

@@ -52,7 +52,8 @@ export function restate(finding: Finding, mappings: FieldMapping[]): Finding {
   const { path, component, message, fix } = finding;
   const own = mappingOf(mappings, path);
   const nearest = own ?? mappings.find((each) => each.component === component) ?? mappings[0];
-  const isClear = own !== undefined || (typeof fix !== 'string' && fix.some(concernsCluster));
+  const namesNoField = path.length <= 1;
+  const isClear = own !== undefined || namesNoField || (typeof fix !== 'string' && fix.some(concernsCluster));
   return {
     ...finding,
     path: nearest ? inRequest(nearest, path) : ['spec'],

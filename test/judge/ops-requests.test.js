@@ -1,7 +1,7 @@
 import t from 'tap';
 import { applyOpsRequest } from '#src/plan/operations/operations.js';
 import { readObject } from '#src/state/read-object.js';
-import { stateOf, verdictOf } from '../support/judging.js';
+import { verdictOf } from '../support/judging.js';
 import {
   apart,
   cluster,
@@ -31,8 +31,7 @@ t.test('the Cluster that a request would produce', async (t) => {
     instances: [{ name: 'big', replicas: 2 }],
     offlineInstances: ['db-main-big-0'],
   });
-  const applied = (spec, to = stored) =>
-    applyOpsRequest({ spec }, readObject('Cluster', to).value, stateOf([])).cluster.spec;
+  const applied = (spec, to = stored) => applyOpsRequest({ spec }, readObject('Cluster', to).value).cluster.spec;
   const after = (spec, to) => applied(spec, to).componentSpecs[0];
   const counts = (entry) => {
     const { replicas, instances } = after(horizontal(entry));

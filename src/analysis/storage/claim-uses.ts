@@ -35,6 +35,11 @@ export function unboundCount({ fresh, existing }: ClaimUse): number {
   return existing.reduce((count, claim) => count + (isBound(claim) ? 0 : 1), fresh);
 }
 
+/** Whether it has volumes already. Without its claims in sight, the stored Cluster's phase tells. */
+export function hasVolumes({ existing, before }: ClaimUse, previous: Plan | undefined): boolean {
+  return existing.length > 0 ? existing.some(isBound) : before !== undefined && hasStarted(previous);
+}
+
 export const claimUses = perPlan(({ plan, previous, state }): ClaimUse[] => {
   const known = state.knows('PersistentVolumeClaim', { namespace: plan.namespace });
   const uses: ClaimUse[] = [];

@@ -1,9 +1,8 @@
 import type { Cluster } from '../../kubeblocks/api/cluster.js';
-import type { ComponentDefinition } from '../../kubeblocks/api/definitions.js';
 import { at, isWithin, type FieldPath } from '../../kubernetes/objects/field-path.js';
-import type { ClusterState } from '../../state/cluster-state.js';
 import { derivedFrom } from '../../util/memo.js';
 import { listedComponents } from '../definitions/components.js';
+import type { Plan } from '../plan.js';
 import type { ResolvedComponent } from '../planning.js';
 
 /** A Cluster field that an OpsRequest sets, and the OpsRequest field that sets it. */
@@ -39,10 +38,12 @@ export class ClusterDraft {
   readonly comps: ResolvedComponent[];
   readonly mappings: FieldMapping[] = [];
   readonly strays: Stray[] = [];
-  readonly #state: ClusterState;
+  readonly #planStored: () => Plan;
+  #plan?: Plan;
 
-  constructor(stored: Cluster, state: ClusterState) {
-    this.#state = state;
+  /** Few requests need the stored Cluster's plan, so it is made when one asks. */
+  constructor(stored: Cluster, planStored: () => Plan) {
+    this.#planStored = planStored;
     this.cluster = structuredClone(stored);
     this.comps = listedComponents(this.cluster);
   }
@@ -65,9 +66,10 @@ export class ClusterDraft {
     return this.find('component', this.comps, name, path)[0];
   }
 
-  /** A stored Cluster names its definitions in full. */
-  definitionOf({ spec }: ResolvedComponent): ComponentDefinition | undefined {
-    return this.#state.get('ComponentDefinition', spec.componentDef ?? '');
+  /** The Cluster may name it by a prefix, a pattern or a topology. */
+  definitionOf({ name }: ResolvedComponent): ResolvedComponent['definition'] {
+    const { components } = (this.#plan ??= this.#planStored());
+    return components[placesOf(components).get(name) ?? -1]?.definition;
   }
 
   /** Visits each entry of a request's list with the component or sharding that it names. */

@@ -4,7 +4,7 @@ import { STOPPED_REPLICAS_ANNOTATION } from '../../kubeblocks/api/labels.js';
 import type { OpsRequest } from '../../kubeblocks/api/ops-request.js';
 import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
 import { integer, map, read } from '../../kubernetes/objects/shape.js';
-import type { ClusterState } from '../../state/cluster-state.js';
+import type { Plan } from '../plan.js';
 import { ClusterDraft } from './cluster-draft.js';
 import { expose } from './expose.js';
 import { scaleHorizontally } from './horizontal-scaling.js';
@@ -151,8 +151,8 @@ const OPERATIONS = new Map<string, Apply>([
   ['DataScript', runScript],
 ]);
 
-export function applyOpsRequest({ spec }: OpsRequest, stored: Cluster, state: ClusterState): ClusterDraft {
-  const draft = new ClusterDraft(stored, state);
+export function applyOpsRequest({ spec }: OpsRequest, stored: Cluster, planStored: () => Plan): ClusterDraft {
+  const draft = new ClusterDraft(stored, planStored);
   OPERATIONS.get(spec.type)?.(spec, draft);
   return draft;
 }

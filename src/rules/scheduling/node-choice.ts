@@ -1,8 +1,10 @@
 // Fixes for pods that ask for nodes that do not exist, or do not tolerate those that do.
+import type { GroupInPlan } from '../../analysis/groups.js';
 import { isTransient } from '../../analysis/scheduling/assess.js';
 import type { Fault } from '../../analysis/scheduling/faults.js';
 import { isLeftOpen, keysOnOffer, valuesOnOffer } from '../../analysis/scheduling/labels-on-offer.js';
 import type { Trial } from '../../analysis/scheduling/sizing.js';
+import { claimUses, hasVolumes, type ClaimUse } from '../../analysis/storage/claim-uses.js';
 import type { Taint } from '../../kubernetes/objects/core-kinds.js';
 import type { Edit } from '../../kubernetes/objects/edit.js';
 import { at } from '../../kubernetes/objects/field-path.js';
@@ -70,6 +72,18 @@ function otherLabel(key: string, wanted: string[], context: RuleContext): OtherL
   return { advice: `change ${key} from ${quoted(first)} to ${quoted(meant)}`, value: meant, isSlip };
 }
 
+/** The labels that say where a node is, by the last word of their key. */
+const PLACE = /(?:^|[./])(zone|region|hostname)$/;
+
+/** Pods cannot leave their volumes behind, so they are not sent to whichever place has nodes. */
+function staysWithVolumes(key: string, { component, group }: GroupInPlan, context: RuleContext): Remedy | undefined {
+  const place = PLACE.exec(key)?.[1];
+  const isHeld = (use: ClaimUse) =>
+    use.component === component && use.group.id === group.id && hasVolumes(use, context.previous);
+  if (!place || !claimUses(context).some(isHeld)) return undefined;
+  return { advice: `select the ${place === 'hostname' ? 'nodes' : `${place}s`} where the volumes already are` };
+}
+
 /** Mends the first label or name that the pods ask for and no node has. */
 export function nearestLabel({ stuck }: Fault, fits: Trial, context: RuleContext): Remedy | undefined {
   const { group } = stuck;
@@ -82,6 +96,8 @@ export function nearestLabel({ stuck }: Fault, fits: Trial, context: RuleContext
   for (const { key, values = [] } of requirementsOf({ matchLabels: nodeSelector })) {
     const other = otherLabel(key, values, context);
     if (!other) continue;
+    const stay = staysWithVolumes(key, stuck, context);
+    if (stay) return stay;
     const { advice, key: newKey, value, isSlip } = other;
     const { [key]: written = '', ...rest } = nodeSelector ?? {};
     if ((newKey ?? value) === undefined || (newKey && newKey in rest) || group.legacyAffinity) return { advice };
@@ -94,7 +110,7 @@ export function nearestLabel({ stuck }: Fault, fits: Trial, context: RuleContext
   const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
   for (const { key, operator, values = [] } of terms.flatMap(({ matchExpressions = [] }) => matchExpressions)) {
     const other = operator === 'In' ? otherLabel(key, values, context) : undefined;
-    if (other) return { advice: other.advice };
+    if (other) return staysWithVolumes(key, stuck, context) ?? { advice: other.advice };
   }
   return undefined;
 }

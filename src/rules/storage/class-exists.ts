@@ -1,7 +1,13 @@
 import { mayRunElsewhere } from '../../analysis/groups.js';
 import { FREE_VOLUMES } from '../../analysis/indexes.js';
 import { hidesHost } from '../../analysis/platforms.js';
-import { awaitedClasses, claimsPhrase, unboundCount, type ClassUse } from '../../analysis/storage/claim-uses.js';
+import {
+  awaitedClasses,
+  claimsPhrase,
+  hasVolumes,
+  unboundCount,
+  type ClassUse,
+} from '../../analysis/storage/claim-uses.js';
 import type { PersistentVolume } from '../../kubernetes/objects/core-kinds.js';
 import { unitsOf } from '../../kubernetes/objects/quantity.js';
 import { requirementsOf, satisfiesAll } from '../../placement/selectors.js';
@@ -64,6 +70,14 @@ function explain({ claim, uses }: ClassUse, classes: string[], settingsKnown: bo
   };
 }
 
+/** Volumes keep their class, so no other class mends a Cluster whose own is gone. */
+function isLost({ claim, uses }: ClassUse, { previous }: RuleContext): boolean {
+  return (
+    claim.className !== undefined &&
+    uses.some((use) => use.before?.className === claim.className && hasVolumes(use, previous))
+  );
+}
+
 export const classExists: Rule = {
   id: 'storage/class-exists',
   action: 'deny',
@@ -82,8 +96,10 @@ export const classExists: Rule = {
       yield {
         subject: claim.className ?? '',
         path: claim.classPath,
-        ...words,
         message: words.message + volumes,
+        fix: isLost(use, context)
+          ? 'create that class again. The volumes that exist cannot move to another.'
+          : words.fix,
         severity: unbound - premade,
         // Where volumes are made by hand, more may come with the same apply.
         doubt:

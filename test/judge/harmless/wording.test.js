@@ -1,5 +1,6 @@
 // What a fix says in place of the advice that would do harm.
 import t from 'tap';
+import { restate } from '#src/judge/restate.js';
 import { boundClaim, namespaced, on, RUNNING } from '../../support/databases.js';
 import { table } from '../../support/judging.js';
 import { claim, clusterOf, componentDefinition, definition, sized } from '../../support/objects.js';
@@ -77,3 +78,9 @@ table(t, 'quota/limit-range', [
     deny: /and lower requests\.memory with it/,
   },
 ]);
+
+t.test('a finding about no field of the Cluster does not name its spec', async (t) => {
+  const messageAt = (...path) => restate({ path, message: 'It is wrong.', fix: 'mend it.' }, []).message;
+  t.equal(messageAt('spec'), 'It is wrong.');
+  t.equal(messageAt('spec', 'backup'), "It is wrong. This concerns the Cluster's spec.backup.");
+});

@@ -11,6 +11,7 @@ import {
   V1,
   V1ALPHA1,
 } from '../../support/objects.js';
+import { withRules } from '../../support/own-rules.js';
 
 const componentName = 'main';
 const DEFINITION = {
@@ -245,6 +246,26 @@ table(t, 'operation/expose', [
   { title: 'a podSelector', ...sending(expose({ podSelector: { a: 'b' } })) },
   { title: 'no roles', ...sending(expose(), { definition: { roles: [] } }) },
 ]);
+
+const NO_LOAD_BALANCER = withRules({
+  'no-load-balancer': {
+    forEach: 'service',
+    expression: "service.type != 'LoadBalancer'",
+    message: 'It is open.',
+    fix: 'close it.',
+  },
+});
+
+table(
+  t,
+  'custom/no-load-balancer',
+  ['redis-7-1.0.2', 'redis-7', '^redis-\\d'].map((componentDef) => ({
+    title: `a Service without ports takes those of the definition that ${componentDef} finds`,
+    ...sending(expose({ serviceType: 'LoadBalancer', roleSelector: 'primary' }), { fields: { componentDef } }),
+    config: NO_LOAD_BALANCER,
+    deny: /^spec.expose\[0\].*It is open\. Fix/,
+  })),
+);
 
 table(t, 'reference/node-port', [
   {

@@ -12,6 +12,7 @@ import {
   platform,
   sized,
   V1ALPHA1,
+  ZONE,
 } from '../../support/objects.js';
 
 const together = { podAffinity: apart().affinity.podAntiAffinity };
@@ -19,7 +20,24 @@ const large = (schedulingPolicy) => clusterOf({ replicas: 3, resources: sized('3
 const onNodes = (pool, ...more) => [...platform().filter(({ kind }) => kind !== 'Node'), ...pool, ...more];
 const legacy = (affinity) => clusterOf({ replicas: 4, affinity }, { apiVersion: V1ALPHA1 });
 
+const audited = (nodeSelector, phase) => ({
+  manifest: clusterOf({ schedulingPolicy: { nodeSelector } }, { status: { phase } }),
+  audit: true,
+  objects: onNodes(nodes(3, { labels: { [ZONE]: 'west-1b', pool: 'data' } })),
+});
+
 table(t, 'scheduling', [
+  {
+    title: 'pods with volumes are not sent to another zone',
+    ...audited({ [ZONE]: 'west-1a' }, 'Running'),
+    deny: /Fix: select the zones where the volumes already are, or add nodes that match/,
+  },
+  { title: 'those without are', ...audited({ [ZONE]: 'west-1a' }, 'Creating'), deny: /from "west-1a" to "west-1b"/ },
+  {
+    title: 'volumes can follow to another pool',
+    ...audited({ pool: 'date' }, 'Running'),
+    deny: /from "date" to "data"/,
+  },
   {
     title: 'pods drawn onto one node need a larger one',
     manifest: large({ affinity: together }),

@@ -26,6 +26,19 @@ table(t, 'storage/class-exists', [
     deny: /spec.storageClassName: .*"standrad".* Fix: set storageClassName to "standard"\.$/,
   },
   { title: 'one like no other', manifest: named('gp3'), deny: /to "standard", or create that class/ },
+  {
+    title: 'no other class is advised for volumes that exist',
+    manifest: named('standard-2', { replicas: 2 }, RUNNING),
+    audit: true,
+    objects: on(boundClaim(0, { className: 'standard-2' })),
+    deny: /Fix: create that class again\./,
+  },
+  {
+    title: 'a Cluster that never got a volume may take another',
+    manifest: named('standard-2', {}, { status: { phase: 'Creating' } }),
+    audit: true,
+    deny: /Fix: set storageClassName to "standard"/,
+  },
   { title: 'an empty name means the default', manifest: named('') },
   { title: 'no default', manifest: clusterOf(), objects: noDefault(), deny: /none is the default/ },
   {
