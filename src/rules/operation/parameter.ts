@@ -62,7 +62,11 @@ function* unknownKey(
       catalogues.map(({ title }) => title),
       'or',
     )}, ${effect}.`,
-    fix: either(meant && `write ${meant}`, 'remove it from the request'),
+    // A name that is only similar may be another parameter, which the value would harm.
+    fix:
+      meant && gap > TYPO
+        ? `remove it from the request. The nearest name is ${quoted(meant)}, which may set something else.`
+        : either(meant && `write ${meant}`, 'remove it from the request'),
     doubt: answer(release, 'refusesUnknownParameters') !== 'yes',
   };
 }

@@ -2,15 +2,22 @@ import { ANY_DRIVER, NODES_BY_DRIVER } from '../../analysis/indexes.js';
 import { awaitedClasses, claimsPhrase } from '../../analysis/storage/claim-uses.js';
 import { csiDriverOf } from '../../analysis/storage/provisioners.js';
 import type { StorageClass } from '../../kubernetes/objects/core-kinds.js';
+import { NODE_POOL_KEY } from '../../placement/pools/karpenter.js';
 import type { ClusterState } from '../../state/cluster-state.js';
 import type { Rule } from '../rule.js';
+
+/** No pool has made a node yet, as with Karpenter on Fargate. An installed driver then has had nowhere to run. */
+function awaitsFirstNode(driver: string, state: ClusterState): boolean {
+  if (!state.get('CSIDriver', driver) || state.list('NodePool').length === 0) return false;
+  return !state.list('Node').some(({ metadata }) => metadata.labels?.[NODE_POOL_KEY]);
+}
 
 export function lacksDriver(storageClass: StorageClass, state: ClusterState): boolean {
   const driver = csiDriverOf(storageClass, state);
   if (driver === undefined || !state.knows('CSINode')) return false;
   const nodes = state.index(NODES_BY_DRIVER);
   // Every kubelet makes a CSINode. With none there are no nodes yet, which says nothing of the driver.
-  return nodes.has(ANY_DRIVER) && !nodes.has(driver);
+  return nodes.has(ANY_DRIVER) && !nodes.has(driver) && !awaitsFirstNode(driver, state);
 }
 
 export const driverAbsent: Rule = {

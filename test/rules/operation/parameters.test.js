@@ -78,6 +78,7 @@ const WRONG = [
   ['verbose', 'on', /true or false/],
   ['ssl', 'maybe', /text that matches/],
   ['plugins.any', 'x', /whole number/],
+  ['max_user_connections', '3', /Fix: remove it from the request. The nearest name is "max_connections"/],
   ['max_conections', '3', /key: "max_conections" is not a parameter.*write max_connections/],
   ['log', 'x', /not a parameter/],
   ['constructor', 'x', /not a parameter/],

@@ -1,6 +1,7 @@
 import t from 'tap';
 import { boundClaim, freeVolume, namespaced, on, RUNNING, withClaim } from '../../support/databases.js';
 import { table } from '../../support/judging.js';
+import { member, nodePool } from '../../support/node-pools.js';
 import {
   apart,
   claim,
@@ -263,6 +264,23 @@ table(t, 'storage/driver-absent', [
     objects: provisioned(name, {}, csiNode()),
   })),
   { title: 'no nodes yet', manifest: clusterOf(), objects: provisioned(EBS) },
+  {
+    title: 'installed, for a pool that has made no node yet',
+    manifest: clusterOf(),
+    objects: provisioned(EBS, {}, csiNode(), storageObject('CSIDriver', EBS, {}), nodePool()),
+  },
+  {
+    title: "installed, but not on the pool's node",
+    manifest: clusterOf(),
+    objects: provisioned(EBS, {}, csiNode(), storageObject('CSIDriver', EBS, {}), nodePool(), member('pooled')),
+    warn: /registered on no node/,
+  },
+  {
+    title: 'a pool, and no such driver installed',
+    manifest: clusterOf(),
+    objects: provisioned(EBS, {}, csiNode(), nodePool()),
+    warn: /registered on no node/,
+  },
   {
     title: 'stale nodes',
     manifest: clusterOf(),
