@@ -7,6 +7,9 @@ t.test('a prefix, or an unanchored expression', async (t) => {
   t.ok(matchesName('edis.7', 'redis-7'));
   t.ok(matchesName(String.raw`^mysql(?:-[\w\d]+)?-\d+\.\d+.*$`, 'mysql-orc-8.0-1.0.2'));
   t.ok(matchesName('(?i)^REDIS-[[:digit:]]', 'redis-7'), "Go's own syntax");
+  for (const pattern of ['^redis-', '^redis.*', '^redis-?', '^redis.+']) {
+    t.same([matchesName(pattern, 'redis-7'), matchesName(pattern, 'my-redis-7')], [true, false], pattern);
+  }
   t.notOk(matchesName('^redis(', 'redis-7'), 'an invalid one matches nothing');
 });
 

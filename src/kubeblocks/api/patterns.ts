@@ -1,6 +1,5 @@
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
-import { memo } from '../../util/memo.js';
 
 const METACHARACTER = /[\\.+*?()|[\]{}^$]/;
 // Far longer than any real pattern. Compiling is the one step whose cost RE2 does not bound.
@@ -38,14 +37,14 @@ export function matchesExpression(pattern: string, text: string): boolean | unde
   return expression ? expression.test(text) : undefined;
 }
 
-/** Definitions name each other by expression, so every review asks for the same few matches. */
-const matches = new LRUCache<string, boolean>({ maxSize: 1_000_000, sizeCalculation: (_, key) => 100 + key.length });
+/** Nearly every addon's expression is one of these, which need not be compiled. */
+const ANCHORED_PREFIX = /^\^([\w-]+)(?:\.\*)?$/;
 
 /** How KubeBlocks matches a definition's name: by prefix, or by an unanchored Go expression. */
 export function matchesName(pattern: string, name: string): boolean {
-  if (name.startsWith(pattern)) return true;
-  const key = `${pattern.length} ${pattern}${name}`;
-  return isExpression(pattern) && memo(matches, key, () => matchesExpression(pattern, name) === true);
+  const prefix = ANCHORED_PREFIX.exec(pattern)?.[1];
+  if (prefix) return name.startsWith(prefix);
+  return name.startsWith(pattern) || (isExpression(pattern) && matchesExpression(pattern, name) === true);
 }
 
 /** A definition's name without its versions: `redis-sentinel-7-1.0.2` gives `redis-sentinel`. */
