@@ -85,9 +85,7 @@ function spreadAdvice({ stuck }: Fault, fits: Trial): string[] {
 
 function volumeAdvice({ field, passing }: Reason): Advice {
   if (field === 'nodeName') return { edits: [`replace nodeName with a nodeSelector on ${HOSTNAME_KEY}`] };
-  if (field === 'boundVolume') {
-    return { around: [WITH_ITS_VOLUME, 'delete its claim if the data is not needed'] };
-  }
+  if (field === 'boundVolume') return { around: [WITH_ITS_VOLUME, 'add a node that can reach that volume'] };
   if (field === 'volumes') return { edits: ['mount a claim that exists'] };
   return { around: passing ? [] : ['add nodes that can have the volume'], edits: ['use another StorageClass'] };
 }

@@ -20,7 +20,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
       message: `The claims "${claim.name}" of ${group.title} keep their class "${kept}", and no data moves. Only new pods would get ${next}.`,
       fix: neverBound
         ? 'delete those claims and their pods, so that the operator makes them again. They never got a volume.'
-        : `set storageClassName back to "${kept}", or replace the pods' volumes one at a time to move them.`,
+        : `set storageClassName back to "${kept}". To move the data, restore a backup into a new Cluster with the other class.`,
     };
   }
 }

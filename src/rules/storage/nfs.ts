@@ -1,6 +1,6 @@
 import { groupsWithRoles } from '../../analysis/engines/roles.js';
 import { FREE_VOLUMES } from '../../analysis/indexes.js';
-import { byClass, claimsPhrase, claimUses, type ClaimUse } from '../../analysis/storage/claim-uses.js';
+import { byClass, claimsPhrase, claimUses, hasVolumes, type ClaimUse } from '../../analysis/storage/claim-uses.js';
 import { isNfs } from '../../analysis/storage/provisioners.js';
 import type { StorageClass } from '../../kubernetes/objects/core-kinds.js';
 import type { ClusterState } from '../../state/cluster-state.js';
@@ -32,7 +32,9 @@ export const nfs: Rule = {
         message:
           `The class "${claim.className}" puts ${claimsPhrase(uses)} on NFS. Databases rely on file locks, ownership ` +
           'and fsync, which NFS may not honour, so they can fail to start or damage their files.',
-        fix: 'set storageClassName to a class of block or local disks.',
+        fix: uses.some((use) => use.before?.className === claim.className && hasVolumes(use, context.previous))
+          ? 'restore a backup into a new Cluster with a class of block or local disks. The volumes that exist keep their class.'
+          : 'set storageClassName to a class of block or local disks.',
         severity: uses.length,
       };
     }

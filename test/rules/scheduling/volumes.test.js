@@ -112,7 +112,7 @@ table(t, 'scheduling', [
     title: 'a leftover claim on a node that is gone',
     manifest: two,
     objects: on(...pinned(0, 'gone')),
-    deny: /delete its claim/,
+    deny: /Fix: let the pod run where its volume is, or add a node that can reach that volume\.$/,
   },
   {
     title: 'a mounted claim that is not there yet',

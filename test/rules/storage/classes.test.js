@@ -210,6 +210,13 @@ table(t, 'storage/nfs', [
     warn: /on NFS/,
   })),
   {
+    title: 'another class would not move the volumes that exist',
+    manifest: clusterOf({}, RUNNING),
+    audit: true,
+    objects: provisioned('nfs.csi.k8s.io', {}, boundClaim()),
+    warn: /Fix: restore a backup into a new Cluster/,
+  },
+  {
     title: 'Azure Files over NFS',
     manifest: clusterOf(),
     objects: provisioned('file.csi.azure.com', { parameters: { protocol: 'nfs' } }),
