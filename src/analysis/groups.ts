@@ -47,5 +47,3 @@ export function isSettled(previous: Plan | undefined): boolean {
 export function isTroubled(previous: Plan | undefined): boolean {
   return ['Creating', 'Updating', 'Abnormal', 'Failed'].includes(previous?.cluster.status?.phase ?? '');
 }
-
-export const mayRunElsewhere = (plan: Plan) => plan.mayRunElsewhere;

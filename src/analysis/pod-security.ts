@@ -65,14 +65,16 @@ const CHECKS: Check[] = [
     name: 'hostPort',
     level: 'baseline',
     // On the host's network, every container port is a host port.
-    fails: ({ pod, containers }) => containers.some(({ ports }) => ports?.some((port) => port.hostPort || pod.hostNetwork)),
+    fails: ({ pod, containers }) =>
+      containers.some(({ ports }) => ports?.some((port) => port.hostPort || pod.hostNetwork)),
   },
   { name: 'privileged', level: 'baseline', fails: ({ own }) => own.some(({ privileged }) => privileged) },
   {
     name: 'non-default capabilities',
     level: 'baseline',
     overriddenBy: 'unrestricted capabilities',
-    fails: ({ own }) => own.some(({ capabilities }) => capabilities?.add?.some((name) => !DEFAULT_CAPABILITIES.has(name))),
+    fails: ({ own }) =>
+      own.some(({ capabilities }) => capabilities?.add?.some((name) => !DEFAULT_CAPABILITIES.has(name))),
   },
   {
     name: 'forbidden AppArmor profile',
@@ -82,7 +84,8 @@ const CHECKS: Check[] = [
   {
     name: 'seLinuxOptions',
     level: 'baseline',
-    fails: ({ all }) => all.some(({ seLinuxOptions: { type, user, role } = {} }) => user || role || (type && !SELINUX_TYPES.has(type))),
+    fails: ({ all }) =>
+      all.some(({ seLinuxOptions: { type, user, role } = {} }) => user || role || (type && !SELINUX_TYPES.has(type))),
   },
   {
     name: 'procMount',
@@ -116,14 +119,18 @@ const CHECKS: Check[] = [
     level: 'restricted',
     since: 22,
     fails: ({ own }) =>
-      own.some(({ capabilities: { add, drop } = {} }) => !drop?.includes('ALL') || add?.some((name) => name !== 'NET_BIND_SERVICE')),
+      own.some(
+        ({ capabilities: { add, drop } = {} }) =>
+          !drop?.includes('ALL') || add?.some((name) => name !== 'NET_BIND_SERVICE'),
+      ),
   },
   {
     name: 'runAsNonRoot != true',
     level: 'restricted',
     fails: (subject) =>
       sharesUsers(subject) &&
-      (subject.pod.securityContext?.runAsNonRoot === false || subject.effective.some(({ runAsNonRoot }) => !runAsNonRoot)),
+      (subject.pod.securityContext?.runAsNonRoot === false ||
+        subject.effective.some(({ runAsNonRoot }) => !runAsNonRoot)),
   },
   {
     name: 'runAsUser=0',
@@ -144,9 +151,16 @@ export function securityViolations(pod: PodSpec, { level, minor }: Standard): st
   const containers = [...pod.containers, ...(pod.initContainers ?? [])];
   const own = containers.map(({ securityContext = {} }) => securityContext);
   const shared = pod.securityContext ?? {};
-  const subject = { pod, containers, own, all: [shared, ...own], effective: own.map((each) => ({ ...shared, ...each })) };
+  const subject = {
+    pod,
+    containers,
+    own,
+    all: [shared, ...own],
+    effective: own.map((each) => ({ ...shared, ...each })),
+  };
   const failed = CHECKS.filter(
-    (check) => (check.level === 'baseline' || level === 'restricted') && (check.since ?? 0) <= minor && check.fails(subject),
+    (check) =>
+      (check.level === 'baseline' || level === 'restricted') && (check.since ?? 0) <= minor && check.fails(subject),
   );
   const names = new Set(failed.map(({ name }) => name));
   for (const { name, overriddenBy = '' } of failed) if (names.has(overriddenBy)) names.delete(name);

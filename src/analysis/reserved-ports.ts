@@ -16,7 +16,11 @@ export interface ReservedPort {
 export const hostNetworkComponents = ({ metadata }: Cluster) =>
   new Set(commaSeparated(metadata.annotations?.[HOST_NETWORK_ANNOTATION]));
 
-export function reservedPorts(spec: ComponentSpec, definition: ComponentDefinition, isAnnotated: boolean): ReservedPort[] {
+export function reservedPorts(
+  spec: ComponentSpec,
+  definition: ComponentDefinition,
+  isAnnotated: boolean,
+): ReservedPort[] {
   const { hostNetwork, runtime, exporter } = definition.spec;
   if (!hostNetwork || !(isAnnotated || runtime.hostNetwork || spec.network?.hostNetwork)) return [];
   // A component that chooses its own ports is left off the list.
@@ -24,7 +28,9 @@ export function reservedPorts(spec: ComponentSpec, definition: ComponentDefiniti
   return runtime.containers.flatMap(({ name: container, ports = [] }) => {
     const isExporter = container === exporter?.containerName;
     if (isExporter && spec.disableExporter) return [];
-    const renumbered = hostNetwork.containerPorts?.flatMap((each) => (each.container === container ? (each.ports ?? []) : []));
+    const renumbered = hostNetwork.containerPorts?.flatMap((each) =>
+      each.container === container ? (each.ports ?? []) : [],
+    );
     return ports.flatMap(({ name = '', containerPort: port }) =>
       port && !renumbered?.includes(name) ? { port, container, isExporter } : [],
     );
@@ -47,7 +53,8 @@ export const CLUSTERS_BY_RESERVED_PORT: Derivation<Map<number, Cluster[]>> = {
     for (const cluster of state.list('Cluster')) {
       const annotated = hostNetworkComponents(cluster);
       for (const spec of cluster.metadata.deletionTimestamp ? [] : (cluster.spec.componentSpecs ?? [])) {
-        const definition = spec.componentDef && memo(definitions, spec.componentDef, (name) => definitionOf(state, name));
+        const definition =
+          spec.componentDef && memo(definitions, spec.componentDef, (name) => definitionOf(state, name));
         for (const { port } of definition ? reservedPorts(spec, definition, annotated.has(spec.name)) : [])
           memo(holders, port, () => []).push(cluster);
       }

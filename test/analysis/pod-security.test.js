@@ -29,12 +29,19 @@ const PODS = [
   pod({ hostIPC: true }),
   pod({ ports: [{ containerPort: 80 }] }),
   pod({ ports: [{ containerPort: 80, hostPort: 80 }] }),
-  ...[{ hostPath: { path: '/' } }, { nfs: { server: 'files', path: '/' } }, { emptyDir: {} }, { secret: { secretName: 'a' } }].map(
-    (source) => pod({ volumes: [{ name: 'more', ...source }] }),
-  ),
+  ...[
+    { hostPath: { path: '/' } },
+    { nfs: { server: 'files', path: '/' } },
+    { emptyDir: {} },
+    { secret: { secretName: 'a' } },
+  ].map((source) => pod({ volumes: [{ name: 'more', ...source }] })),
   pod({ own: { privileged: true, allowPrivilegeEscalation: undefined } }),
-  ...['SYS_ADMIN', 'CHOWN', 'NET_BIND_SERVICE'].map((name) => pod({ own: { capabilities: { drop: ['ALL'], add: [name] } } })),
-  ...['net.core.somaxconn', 'net.ipv4.tcp_syncookies'].map((name) => pod({ shared: { sysctls: [{ name, value: '1' }] } })),
+  ...['SYS_ADMIN', 'CHOWN', 'NET_BIND_SERVICE'].map((name) =>
+    pod({ own: { capabilities: { drop: ['ALL'], add: [name] } } }),
+  ),
+  ...['net.core.somaxconn', 'net.ipv4.tcp_syncookies'].map((name) =>
+    pod({ shared: { sysctls: [{ name, value: '1' }] } }),
+  ),
   ...onEither({ runAsUser: 0 }),
   ...onEither({ runAsUser: 1000 }),
   ...onEither({ runAsNonRoot: false }),
@@ -52,17 +59,26 @@ function checksIn({ status, body }) {
   if (status === 201) return [];
   const [, checks] = /violates PodSecurity "[^"]+": (.*)/.exec(body.message) ?? [];
   if (!checks) throw new Error(body.message);
-  return checks.replace(/ \([^)]*\)/g, '').replace('profiles', 'profile').split(', ');
+  return checks
+    .replace(/ \([^)]*\)/g, '')
+    .replace('profiles', 'profile')
+    .split(', ');
 }
 
 t.test('Pod Security', { timeout: 120_000, ...(await needing(CONTROL_PLANE)) }, async (t) => {
   const controlPlane = await startControlPlane({ extraFlags: { 'allow-privileged': true } });
   t.teardown(() => controlPlane.stop());
   for (const [i, [level, version = 'latest']] of STANDARDS.entries()) {
-    const labels = { 'pod-security.kubernetes.io/enforce': level, 'pod-security.kubernetes.io/enforce-version': version };
+    const labels = {
+      'pod-security.kubernetes.io/enforce': level,
+      'pod-security.kubernetes.io/enforce-version': version,
+    };
     await succeed(controlPlane, 'POST', '/api/v1/namespaces', { metadata: { name: `team-${i}`, labels } });
     for (const spec of PODS) {
-      const reply = await controlPlane.call('POST', `/api/v1/namespaces/team-${i}/pods?dryRun=All`, { metadata: { name: 'db' }, spec });
+      const reply = await controlPlane.call('POST', `/api/v1/namespaces/team-${i}/pods?dryRun=All`, {
+        metadata: { name: 'db' },
+        spec,
+      });
       const ours = securityViolations(read(podSpec, spec).value, enforcedStandard(labels));
       t.same(ours.sort(), checksIn(reply).sort(), `${level} ${version}: ${JSON.stringify(spec)}`);
     }

@@ -234,6 +234,12 @@ table(t, 'manifest/tls', [
     deny: /no secretRef/,
   },
   { title: 'no support', manifest: clusterOf({ tls: true, issuer: {} }), deny: /does not support it/ },
+  {
+    title: 'a Cluster that exists is not sent to another definition',
+    old: clusterOf(),
+    manifest: clusterOf({ tls: true, issuer: {} }),
+    deny: /Fix: remove tls\.$/,
+  },
   { title: '0.9 needs none', manifest: clusterOf({ tls: true, issuer: {} }, old), objects: on('0.9.5') },
   { title: 'off', manifest: clusterOf({ tls: false, issuer: { name: 'UserProvided' } }) },
 ]);

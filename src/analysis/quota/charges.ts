@@ -2,7 +2,6 @@
 import type { ResourceQuota } from '../../kubernetes/objects/core-kinds.js';
 import { amountOf, formatAmount } from '../../kubernetes/objects/quantity.js';
 import { perPlan, type Facts } from '../facts.js';
-import { mayRunElsewhere } from '../groups.js';
 import { canonicalKey, demandsOf, resourceOf, type Demand } from './demand.js';
 import { inScope, scopeIsUnsure } from './scopes.js';
 
@@ -61,7 +60,7 @@ function charge(quota: ResourceQuota, key: string, facts: Facts): Charge {
     total,
     added: total - Math.max(held, before),
     shares,
-    doubt: mayRunElsewhere(plan) || shares.some(({ demand }) => scopeIsUnsure(quota, demand)),
+    doubt: plan.mayRunElsewhere || shares.some(({ demand }) => scopeIsUnsure(quota, demand)),
     format: (amount) => formatAmount(resource, amount),
   };
 }

@@ -3,7 +3,7 @@ import type { Plan } from '../../plan/plan.js';
 import { listed, quoted } from '../../util/phrases.js';
 import { admissionOf, type AdmittedPod } from '../admitted-pods.js';
 import { perPlan } from '../facts.js';
-import { mayRunElsewhere, runningGroups, type GroupInPlan } from '../groups.js';
+import { runningGroups, type GroupInPlan } from '../groups.js';
 
 export type Admitted = GroupInPlan & AdmittedPod;
 
@@ -23,5 +23,5 @@ export function containersPhrase(names: string[]): string {
 /** Whether the engine container's resources may differ from the plan's, since a definition that we lack sets them. */
 export function resourcesUnsure({ component, group }: GroupInPlan, plan: Plan): boolean {
   const { requests, limits } = component.spec.resources ?? {};
-  return mayRunElsewhere(plan) || !group.resources || (!component.definition && !requests && !limits);
+  return plan.mayRunElsewhere || !group.resources || (!component.definition && !requests && !limits);
 }

@@ -82,7 +82,6 @@ export const dnsFields = {
   dnsConfig: record({ nameservers: texts, searches: texts, options: list(record({ name })) }),
   hostAliases: list(record({ ip: name, hostnames: texts })),
 };
-const dns = record(dnsFields);
 
 export const servicePort = record({
   name: text,
@@ -121,6 +120,6 @@ export type ProjectedFile = Of<typeof file>;
 export type Projection = Of<typeof projection>;
 export type VolumeEntry = Of<typeof volumeEntry>;
 export type MountEntry = Of<typeof mountEntry>;
-export type Dns = Of<typeof dns>;
+export type Dns = Of<ReturnType<typeof record<typeof dnsFields>>>;
 export type ServicePort = Of<typeof servicePort>;
 export type ServiceTemplate = Of<typeof serviceTemplate>;

@@ -5,7 +5,7 @@ import { amountOf } from '../../kubernetes/objects/quantity.js';
 import type { Derivation } from '../../state/cluster-state.js';
 import { memo } from '../../util/memo.js';
 import { machinesFor, type Pool } from '../pools/pool.js';
-import { HOSTNAME_KEY, labelOf, NODE_NAME_FIELD, ZONE_KEY, type Labels } from '../selectors.js';
+import { labelOf, NODE_NAME_FIELD, ZONE_KEY, type Labels } from '../selectors.js';
 import { Partition } from './partition.js';
 
 // Every kubelet reports these, so where one is missing the node was written by hand and its size is unknown.

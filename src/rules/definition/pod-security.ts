@@ -1,4 +1,4 @@
-import { mayRunElsewhere, runningGroups } from '../../analysis/groups.js';
+import { runningGroups } from '../../analysis/groups.js';
 import { keepsNewerFields } from '../../analysis/optional-kinds.js';
 import { enforcedStandard, securityViolations } from '../../analysis/pod-security.js';
 import { listed, quoted } from '../../util/phrases.js';
@@ -8,7 +8,7 @@ import type { Finding, Rule, RuleContext } from '../rule.js';
 function* findings(context: RuleContext): Iterable<Finding> {
   const { plan, state } = context;
   const standard = enforcedStandard(state.get('Namespace', plan.namespace)?.metadata.labels);
-  if (!standard || mayRunElsewhere(plan) || !keepsNewerFields(context)) return;
+  if (!standard || plan.mayRunElsewhere || !keepsNewerFields(context)) return;
   for (const { component, group } of runningGroups(plan)) {
     if (!component.definition) continue;
     const { hostPID, hostIPC, hostUsers, securityContext } = component.definition.spec.runtime;

@@ -1,3 +1,4 @@
+import { groupsBefore } from '../../analysis/groups.js';
 import { isOrphan } from '../../analysis/ownership.js';
 import type { ComponentDefinition } from '../../kubeblocks/api/definitions.js';
 import { likely } from '../../kubeblocks/releases/release.js';
@@ -40,7 +41,11 @@ function sizingsOf(planned: ComponentPlan, { release }: Plan): Sizing[] {
   return rest > 0 ? [own, ...special] : special;
 }
 
-function faultOf({ plan, request }: RuleContext, planned: ComponentPlan, sizing: Sizing): Finding | undefined {
+function faultOf(
+  { plan, previous, request }: RuleContext,
+  planned: ComponentPlan,
+  sizing: Sizing,
+): Finding | undefined {
   const { name: component, implied } = planned;
   const { replicas, template } = sizing;
   const { definition, candidates } = sizing.runs;
@@ -63,7 +68,8 @@ function faultOf({ plan, request }: RuleContext, planned: ComponentPlan, sizing:
       ...common,
       path: ['spec', 'topology'],
       message,
-      fix: `add ${quoted(component)} to componentSpecs, or choose a topology without it.`,
+      // A topology without it would delete the volumes that it has.
+      fix: `add ${quoted(component)} to componentSpecs${groupsBefore(previous, planned).length > 0 ? '' : ', or choose a topology without it'}.`,
     };
   }
   const path = at(sizing.path, 'replicas');

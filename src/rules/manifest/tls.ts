@@ -21,7 +21,8 @@ export const tls: Rule = {
           subject: 'support',
           path: at(path, 'tls'),
           message: `${quoted(component)} turns TLS on, but its definition ${definition.metadata.name} does not support it.`,
-          fix: 'remove tls, or use a definition that has spec.tls.',
+          // Another definition may be another major version, which the volumes do not suit.
+          fix: context.previous ? 'remove tls.' : 'remove tls, or use a definition that has spec.tls.',
           restsOn: 'tlsNeedsDefinitionSupport',
         };
       } else if (!spec.issuer) {

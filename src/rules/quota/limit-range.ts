@@ -1,4 +1,3 @@
-import { mayRunElsewhere } from '../../analysis/groups.js';
 import { breachesOf, type Breach, type RangeItem } from '../../analysis/quota/bounds.js';
 import {
   admittedGroups,
@@ -109,7 +108,7 @@ function* ofClaims(context: RuleContext, bounds: Bounds): Iterable<Finding> {
         ),
       ],
       severity: breach.gap * checked,
-      doubt: mayRunElsewhere(context.plan),
+      doubt: context.plan.mayRunElsewhere,
     };
   }
 }

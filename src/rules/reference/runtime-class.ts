@@ -1,4 +1,4 @@
-import { mayRunElsewhere, runningGroups } from '../../analysis/groups.js';
+import { runningGroups } from '../../analysis/groups.js';
 import { podCount } from '../../plan/pods/workloads.js';
 import { nearest } from '../../util/nearest.js';
 import { distinct } from '../keys.js';
@@ -23,7 +23,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
       message: `The RuntimeClass "${name}"${isWritten ? '' : `, which the definition of "${component.name}" names,`} does not exist, so Kubernetes would refuse the pods.`,
       fix: `${correct}have that RuntimeClass created.`,
       severity: users.reduce((sum, entry) => sum + podCount(entry.group), 0),
-      doubt: mayRunElsewhere(plan),
+      doubt: plan.mayRunElsewhere,
     };
   }
 }

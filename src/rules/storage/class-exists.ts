@@ -1,4 +1,3 @@
-import { mayRunElsewhere } from '../../analysis/groups.js';
 import { FREE_VOLUMES } from '../../analysis/indexes.js';
 import { hidesHost } from '../../analysis/platforms.js';
 import {
@@ -87,7 +86,7 @@ export const classExists: Rule = {
       const { claim, unbound } = use;
       if (claim.storageClass || claim.spec.volumeName || !context.needs('StorageClass')) continue;
       if (hidesHost(context, 'StorageClasses')) return;
-      const trusted = context.trusts('PersistentVolume', 'PersistentVolumeClaim') && !mayRunElsewhere(plan);
+      const trusted = context.trusts('PersistentVolume', 'PersistentVolumeClaim') && !plan.mayRunElsewhere;
       const premade = premadeCount(use, context);
       if (premade > 0 && premade >= unbound) continue;
       const classes = state.list('StorageClass').map(({ metadata }) => metadata.name);

@@ -1,6 +1,5 @@
 import { awaitedClasses, claimsPhrase } from '../../analysis/storage/claim-uses.js';
 import { mayBindByHand, removalOf } from '../../analysis/storage/provisioners.js';
-import { mayRunElsewhere } from '../../analysis/groups.js';
 import { isAtLeast } from '../../util/version.js';
 import type { Rule } from '../rule.js';
 
@@ -22,7 +21,7 @@ export const removedProvisioner: Rule = {
         message: `The class "${className}" of ${claimsPhrase(uses)} uses the provisioner ${storageClass.provisioner}, which Kubernetes removed in ${release}. This cluster runs ${state.kubernetesVersion}, so no volume would be made.`,
         fix: 'set storageClassName to a class of a CSI driver.',
         severity: unbound,
-        doubt: unbound === 0 || mayBindByHand(storageClass, state) || mayRunElsewhere(plan),
+        doubt: unbound === 0 || mayBindByHand(storageClass, state) || plan.mayRunElsewhere,
       };
     }
   },
