@@ -16,7 +16,7 @@ engines:
       except: [custom-config]
     runtimeFloor: &native
       size: 16Mi
-      basis: as set up here it was not measured, but no C or C++ server with tables on disk worked in less than 32Mi
+      basis: this set-up was not measured, but the native SQL and document servers that we tried need 32Mi or more
     recommended: { size: 512Mi, basis: MySQL's default settings are made to start in about that much }
     claims: &data [data]
   mysql-mgr: { <<: *mysql, title: MySQL Group Replication, definitions: [mysql-mgr], quorum: true }
@@ -35,7 +35,7 @@ engines:
       basis: version 10.11.19 was measured to work in 128Mi and not in 96Mi
       except: [custom-config]
     runtimeFloor: *native
-    recommended: { size: 256Mi, basis: that holds the measured server and a full buffer pool }
+    recommended: { size: 256Mi, basis: that holds version 10.11 as measured and a full buffer pool }
     claims: *data
   greatsql:
     title: GreatSQL
@@ -175,8 +175,8 @@ engines:
     title: TiDB PD
     definitions: [tidb-pd, tidb/pd]
     runtimeFloor: &go
-      size: 12Mi
-      basis: it was not measured, but the Go servers of its age that were measured need 16Mi or more
+      size: '>8Mi'
+      basis: it was not measured, but the Go servers of its age that we tried did not start in 8Mi
     recommended: &seen { size: 1Gi, basis: no smaller one has been reported running }
     claims: *data
     quorum: true
@@ -202,7 +202,7 @@ engines:
     definitions: [camellia-redis-proxy, camellia-redis-proxy/camellia-redis-proxy]
     runtimeFloor: &jvm
       size: '>32Mi'
-      basis: as set up here it was not measured, but no JVM server that was measured started in 32Mi
+      basis: this set-up was not measured, but no JVM server that we tried started in 32Mi
     recommended: { size: 4Gi, basis: its heap is fixed at 4096m and can outgrow a smaller limit }
     claims: []
   mongodb:
@@ -243,8 +243,8 @@ engines:
     definitions: [minio, milvus-minio, minio/minio, milvus/minio]
     measuredFloor:
       size: 48Mi
-      basis: version 2024.2.6 was measured to work in 96Mi and not in 64Mi
-    recommended: &roomy { size: 256Mi, basis: that is over twice what a nearly empty server was measured to take }
+      basis: version 2024.2.6 was measured to work in 128Mi and not in 96Mi
+    recommended: { size: 256Mi, basis: that is over twice what version 2024.2.6 was measured to take when nearly empty }
     claims: *data
     cannot:
       scaleOut:
@@ -334,7 +334,7 @@ engines:
       except: [custom-heap, custom-config]
     runtimeFloor:
       size: 96Mi
-      basis: as set up here it was not measured, but even a controller of version 3.3.2 did not start in 96Mi
+      basis: this set-up was not measured, but even a controller of version 3.3.2 did not start in 96Mi
     recommended: { size: 2Gi, basis: the addon's brokers were killed under sustained load at 1Gi and not at 2Gi }
     heap: { variables: [KB_KAFKA_BROKER_HEAP, KAFKA_HEAP_OPTS], preset: &kafka-heap -XX:MaxRAMPercentage=100 }
     claims: [data, metadata]
@@ -365,7 +365,7 @@ engines:
       except: [custom-heap]
     runtimeFloor: *jvm
     recommended:
-      { size: 512Mi, basis: "the addon's examples use that, four times what a new controller was measured to take" }
+      { size: 512Mi, basis: "the addon's examples use that, four times what version 3.3.2 was measured to take" }
     heap: { variables: [KB_KAFKA_CONTROLLER_HEAP, KB_KAFKA_BROKER_HEAP, KAFKA_HEAP_OPTS], preset: *kafka-heap }
     claims: [metadata]
     quorum: true
@@ -399,7 +399,7 @@ engines:
     definitions: [rabbitmq, rabbitmq/rabbitmq]
     measuredFloor:
       size: 64Mi
-      basis: version 3.13.7 was measured to work in 128Mi and not in 96Mi
+      basis: version 3.13.7 was measured to work in 160Mi and not in 128Mi
     recommended: { size: 256Mi, basis: the vendor wants that much free at all times }
     claims: *data
     quorum: true
@@ -469,7 +469,7 @@ engines:
   influxdb:
     title: InfluxDB
     definitions: [influxdb, influxdb-data, influxdb-meta, influxdb/influxdb]
-    recommended: *roomy
+    recommended: { size: 256Mi, basis: version 1.6.7 was measured to start in far less but its data needs room }
   tdengine:
     title: TDengine
     definitions: [tdengine, tdengine/tdengine]
@@ -478,10 +478,7 @@ engines:
   victoria-metrics:
     title: VictoriaMetrics
     definitions: [vm-insert, vm-select, vm-storage, vminsert, vmselect, vmstorage, victoria-metrics/*]
-    measuredFloor:
-      size: 8Mi
-      basis: version 1.79.5 was measured to work in 16Mi and not in 12Mi
-    recommended: *roomy
+    recommended: { size: 256Mi, basis: version 1.79.5 was measured to start in far less but its data needs room }
   risingwave-compute:
     title: RisingWave compute
     definitions: [risingwave-compute, risingwave/compute]
@@ -495,6 +492,10 @@ engines:
   neo4j:
     title: Neo4j
     definitions: [neo4j]
+    measuredFloor:
+      size: 192Mi
+      basis: version 5.26.5 was measured to work in 384Mi and not in 320Mi
+      except: [custom-config]
     runtimeFloor: *jvm
     recommended: { size: 2Gi, basis: that is the vendor's minimum }
 

@@ -56,7 +56,7 @@ t.test('any other floor says that it was not measured', async (t) => {
 
 t.test("a runtime's floor keeps its margin under each of its servers that was measured", async (t) => {
   const runtimes = {
-    'pulsar-broker': ['zookeeper', 'kafka-controller', 'kafka-combined'],
+    'pulsar-broker': ['zookeeper', 'kafka-controller', 'kafka-combined', 'elasticsearch', 'neo4j'],
     'kafka-broker': ['kafka-controller'],
     opengauss: ['postgresql', 'mysql', 'mariadb', 'mongodb', 'clickhouse'],
     weaviate: ['victoria-metrics', 'minio'],

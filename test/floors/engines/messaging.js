@@ -89,6 +89,7 @@ export const rabbitmq = {
   async run(trial) {
     const [port, names] = [await trial.port(), await trial.port()];
     const settings = properties({
+      cluster_name: 'floors',
       'listeners.tcp.1': `127.0.0.1:${await trial.port()}`,
       'management.tcp.ip': '127.0.0.1',
       'management.tcp.port': port,
@@ -99,10 +100,13 @@ export const rabbitmq = {
     // Left to itself, Erlang starts a name server that listens everywhere and outlives it.
     trial.beside('epmd', ['-address', '127.0.0.1', '-port', names]);
     const env = {
+      // Keeps it from asking DNS for the machine's name.
+      ERL_INETRC: trial.write('inetrc', '{lookup, [file]}.\n{resolv_conf, ""}.\n'),
       ERL_EPMD_PORT: names,
       ERL_EPMD_ADDRESS: '127.0.0.1',
       ERL_FLAGS: '-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}',
-      RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS: '+S 1:1',
+      // Its syslog client opens a socket even when it is not used.
+      RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS: '+S 1:1 -syslog protocol {rfc3164,udp,[{ip,{127,0,0,1}}]}',
       RABBITMQ_NODENAME: 'floors@localhost',
       RABBITMQ_DIST_PORT: await trial.port(),
       RABBITMQ_CONFIG_FILE: trial.write('rabbitmq.conf', settings),

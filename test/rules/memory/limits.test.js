@@ -45,7 +45,7 @@ const FLOORS = [
   ['mongodb-1.0.2', '63Mi', '64Mi'],
   ['clickhouse-1.0.2', '63Mi', '64Mi'],
   ['rocketmq-broker-1.0.2', '32Mi', '33Mi'],
-  ['weaviate-1.0.1', '11Mi', '12Mi'],
+  ['weaviate-1.0.1', '8Mi', '9Mi'],
   ['vanilla-postgresql-14-1.0.1', '190Mi', '191Mi'],
   ['oceanbase-ce-1.0.2', '4G', '4Gi'],
   ['tikv-7-1.0.2', '1Gi', '1025Mi'],
