@@ -34,14 +34,21 @@ function select(inForce: RulesInForce, facts: ObjectFacts, runs: (rule: AnyRule)
 }
 
 /** Those of the stored Cluster count too, since a rule may speak of what an update takes away. */
-function featuresOf(facts: ObjectFacts): Set<Feature> {
+function featuresOf(facts: ObjectFacts): Set<Feature> | undefined {
+  // An older snapshot may have cut a feature from its Clusters.
+  if (facts.state.revision < SNAPSHOT_REVISION) return undefined;
   const features = new Set<Feature>();
   if (facts.request) features.add('request');
   if (facts.schemaProblems.length > 0) features.add('schemaProblem');
   if (facts.kbcliVersion) features.add('kbcliVersion');
   const { plan, previous } = facts;
-  if (plan) addFeaturesOfPlan(features, { ...facts, plan });
-  if (previous && previous !== plan) addFeaturesOfPlan(features, { ...facts, plan: previous });
+  try {
+    if (plan) addFeaturesOfPlan(features, { ...facts, plan });
+    if (previous && previous !== plan) addFeaturesOfPlan(features, { ...facts, plan: previous });
+  } catch {
+    // Every rule then runs, so that the failure costs, and is reported by, only the rules that it touches.
+    return undefined;
+  }
   return features;
 }
 
@@ -49,9 +56,8 @@ const selectionsOf = derivedFrom<RulesInForce, LRUCache<string, Selection>>(() =
 
 /** The rules that can speak of a sound plan. Clusters with the same features share the answer. */
 function forPlan(inForce: RulesInForce, facts: ObjectFacts): Selection {
-  // An older snapshot may have cut a feature from its Clusters.
-  if (facts.state.revision < SNAPSHOT_REVISION) return select(inForce, facts, () => true);
   const features = featuresOf(facts);
+  if (!features) return select(inForce, facts, () => true);
   const key = [facts.kind, facts.operation, ...facts.owner.release.numbers, ...features].join();
   return memo(selectionsOf(inForce), key, () =>
     select(inForce, facts, ({ onlyWith }) => onlyWith?.some((feature) => features.has(feature)) ?? true),

@@ -74,7 +74,6 @@ export async function findProgram(name, toolsetName = 'current') {
 
 /** Options for a tap test that needs these programs: a skip that says why, or under CI=true a failure. */
 export async function needing(names, toolsetName = 'current') {
-  if (process.env.KBGUARD_TEST_UNIT) return { skip: `npm run test:unit starts no ${names[0]}` };
   const missing = [];
   for (const name of names) if (!(await findProgram(name, toolsetName))) missing.push(name);
   if (missing.length === 0) return {};

@@ -9,8 +9,6 @@ import { floorFor, readFloor } from './floors.js';
 import { effectiveHeap, type EffectiveHeap } from './jvm.js';
 import { groupsWithRoles, type RoleGroup } from './roles.js';
 
-export { readFloor };
-
 export const MIB = 1024 ** 2;
 
 export interface Limit extends RoleGroup {

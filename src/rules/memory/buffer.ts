@@ -29,7 +29,10 @@ function bytesOf(key: string, value = ''): number {
 
 /** A parameter goes to all of a component's pods, so the smallest limit counts. */
 function leastLimit({ groups }: ComponentPlan): number {
-  return groups.reduce((least, { resources }) => Math.min(least, unitsOf(resources?.limits?.memory) || Infinity), Infinity);
+  return groups.reduce(
+    (least, { resources }) => Math.min(least, unitsOf(resources?.limits?.memory) || Infinity),
+    Infinity,
+  );
 }
 
 export const buffer: ObjectRule = {

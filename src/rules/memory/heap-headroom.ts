@@ -30,5 +30,6 @@ function* findings(context: RuleContext): Iterable<Finding> {
 export const heapHeadroom: Rule = {
   id: 'memory/heap-headroom',
   action: 'warn',
+  onlyWith: ['heap'],
   check: (context) => distinct(findings(context)),
 };

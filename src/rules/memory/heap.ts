@@ -35,6 +35,7 @@ function* findings(context: RuleContext): Iterable<Finding> {
 export const heap: Rule = {
   id: 'memory/heap',
   action: 'deny',
+  onlyWith: ['heap'],
   family: LIMIT_FAMILY,
   check: (context) => distinct(findings(context)),
 };

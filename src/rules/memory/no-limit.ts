@@ -19,4 +19,9 @@ function* findings(context: RuleContext): Iterable<Finding> {
   }
 }
 
-export const noLimit: Rule = { id: 'memory/no-limit', action: 'warn', check: (context) => distinct(findings(context)) };
+export const noLimit: Rule = {
+  id: 'memory/no-limit',
+  action: 'warn',
+  onlyWith: ['needsLimit'],
+  check: (context) => distinct(findings(context)),
+};

@@ -1,5 +1,5 @@
 // What to change about a fault.
-import { readFloor } from '../../analysis/engines/memory-limits.js';
+import { readFloor } from '../../analysis/engines/floors.js';
 import { knownGroups } from '../../analysis/engines/roles.js';
 import { besideDaemons, solveFor, type Fault, type Inquiry } from '../../analysis/scheduling/faults.js';
 import { counterpartIn } from '../../analysis/scheduling/own-pods.js';
@@ -55,13 +55,16 @@ function isAllowed({ field, value }: Proposal, { component: { definition, shardi
   return Number(value) >= (least ?? 0);
 }
 
-function floorOf({ group }: Unit, context: RuleContext): number {
-  return readFloor(knownGroups(context).find((each) => each.group === group)?.role.engine.floor).least;
+/** A floor lies under what works, so a proposal keeps to the recommended size where there is one. */
+function leastMemoryOf({ group }: Unit, context: RuleContext): number {
+  const { floor, measuredFloor, runtimeFloor, recommended } =
+    knownGroups(context).find((each) => each.group === group)?.role.engine ?? {};
+  return Math.max(...[floor, measuredFloor, runtimeFloor, recommended].map((figure) => readFloor(figure).least));
 }
 
-/** Less memory than the engine starts in. */
+/** Less memory than the engine should have. */
 function starves({ path, value }: Proposal, unit: Unit, context: RuleContext): boolean {
-  return path.at(-1) === 'memory' && unitsOf(String(value)) < floorOf(unit, context);
+  return path.at(-1) === 'memory' && unitsOf(String(value)) < leastMemoryOf(unit, context);
 }
 
 /** What an update has just raised is the first thing to lower. */
@@ -117,7 +120,7 @@ export function remedy(
   }
 
   const { around = [], edits = [] } = generalAdvice(fault, fits, context.plan);
-  const isStarved = (resource: string) => resource === 'memory' && floorOf(fault.stuck, context) > 0;
+  const isStarved = (resource: string) => resource === 'memory' && leastMemoryOf(fault.stuck, context) > 0;
   const short = fault.why.main?.resources ?? [];
   const mayShrink = computed.length === 0 && short.length > 0 && !short.some(isStarved) && !fault.why.main?.limit;
   const setting = computed.map(settingOf).find(Boolean);

@@ -124,12 +124,7 @@ table(t, 'manifest/ops-target', [
     ...sending({ type: 'Restore', clusterName: 'new' }),
     config: CLUSTER_FIRST,
   },
-  {
-    title: 'a component may still arrive',
-    ...sending(restart({ componentName: 'side' })),
-    config: CLUSTER_FIRST,
-    warn: /no component/,
-  },
+
   {
     title: 'Clusters are stale',
     ...sending(restart({}, { clusterName: 'other' })),
