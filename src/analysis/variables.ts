@@ -56,10 +56,15 @@ const needsOf = derivedFrom(({ metadata, spec }: ComponentDefinition): Need[] =>
   }),
 );
 
+const isMetBy = derivedFrom(({ compDef = '' }: Need) =>
+  derivedFrom(({ metadata }: ComponentDefinition) => matchesName(compDef, metadata.name)),
+);
+
 function providersIn(component: ComponentPlan): Provider[] {
   const { definition, sharding, groups } = component;
+  if (!sharding) return definition ? [{ component, definition, count: 1 }] : [];
   const counts = new Map<ComponentDefinition | undefined, number>();
-  let rest = sharding?.spec.shards ?? 1;
+  let rest = sharding.spec.shards;
   const own = new Map(groups.filter((each) => each.definition !== definition).map((each) => [each.workloads, each]));
   for (const group of own.values()) {
     counts.set(group.definition, (counts.get(group.definition) ?? 0) + group.workloads.length);
@@ -73,10 +78,11 @@ function providersIn(component: ComponentPlan): Provider[] {
 export function* resolvedNeeds({ components }: Plan): Iterable<ResolvedNeed> {
   const all = components.flatMap(providersIn);
   const byPattern = new Map<string, Provider[]>();
-  const matching = (pattern: string) => all.filter(({ definition }) => matchesName(pattern, definition.metadata.name));
+
   for (const consumer of all) {
     const itself = [{ component: consumer.component, definition: consumer.definition, count: 1 }];
     for (const need of needsOf(consumer.definition)) {
+      const matching = () => all.filter(({ definition }) => isMetBy(need)(definition));
       const providers = need.compDef ? memo(byPattern, need.compDef, matching) : itself;
       yield { consumer, need, providers };
     }

@@ -7,7 +7,7 @@ import { SNAPSHOT_REVISION } from '../state/cluster-state.js';
 import { derivedFrom, memo } from '../util/memo.js';
 import type { RulesInForce } from './actions.js';
 import type { Subject } from './subject.js';
-import type { Skipped } from './verdict.js';
+import { NO_SOUND_PLAN, type Skipped } from './verdict.js';
 
 export interface Selection {
   /** The search for a placement may use up a review's steps and time, so every other rule has its say before it. */
@@ -78,7 +78,7 @@ export function selectRules(
     const isEdit = subject.stored && !subject.cluster?.metadata.deletionTimestamp && !isTooLarge;
     return only(isEdit ? ['object', 'everything'] : ['object']);
   }
-  if (subject.problems.length > 0) return only(['object'], 'the manifest has values of the wrong type');
-  if (isTooLarge) return only(['object', 'size'], "the Cluster is beyond kbguard's limits");
+  if (subject.problems.length > 0) return only(['object'], NO_SOUND_PLAN.malformed);
+  if (isTooLarge) return only(['object', 'size'], NO_SOUND_PLAN.tooLarge);
   return forPlan(inForce, facts);
 }

@@ -43,6 +43,12 @@ export interface JudgedFinding {
   unwaivable?: boolean;
 }
 
+/** Why most rules are skipped for an object that has to be mended first. */
+export const NO_SOUND_PLAN = {
+  malformed: 'the manifest has values of the wrong type',
+  tooLarge: "the Cluster is beyond kbguard's limits",
+};
+
 export interface Skipped {
   rule: RuleId;
   reason: string;

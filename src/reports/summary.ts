@@ -1,3 +1,4 @@
+import { NO_SOUND_PLAN } from '../judge/verdict.js';
 import { spokenDuration } from '../util/duration.js';
 import { counted, listed } from '../util/phrases.js';
 import { placeOf, type Fixes, type Report, type Result } from './report.js';
@@ -13,7 +14,7 @@ export function countsOf({ results }: Report): { checked: number; denied: number
 }
 
 const MOST_RULES = 12;
-const UNSOUND = ['the manifest has values of the wrong type', "the Cluster is beyond kbguard's limits"];
+const UNSOUND: string[] = Object.values(NO_SOUND_PLAN);
 
 /** One line for each reason, since one missing kind skips the same rules for every object, in every namespace. */
 function skippedLines(results: Result[]): string[] {

@@ -10,7 +10,8 @@ t.test('namespaces take turns, each in its own order', async (t) => {
   const [turns, order] = [new Turns(), []];
   const take = (job) => new Promise((resolve) => turns.take(job[0], () => resolve(order.push(job))));
   await Promise.all(['a1', 'a2', 'a3', 'b1', 'c1', 'b2'].map(take));
-  t.same(order, ['a1', 'b1', 'c1', 'a2', 'b2', 'a3']);
+  // The first finds nothing waiting, and runs at once.
+  t.same(order, ['a1', 'a2', 'b1', 'c1', 'a3', 'b2']);
 });
 
 t.test("a review and a probe do not wait behind another namespace's queue", async (t) => {

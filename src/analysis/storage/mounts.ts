@@ -3,6 +3,7 @@ import type { ClaimPlan } from '../../plan/plan.js';
 import { nearest } from '../../util/nearest.js';
 import { groupsWithRoles, type RoleGroup } from '../engines/roles.js';
 import { perPlan } from '../facts.js';
+import { suppliesVolume } from './supplied-volumes.js';
 
 export interface Mounts extends RoleGroup {
   /** Every volume that a container mounts; absent without a definition. */
@@ -26,13 +27,8 @@ function mountedBy({ group }: RoleGroup): Set<string> | undefined {
 
 /** Whether something other than a claim template provides the volume, and is not the manifest's own emptyDir. */
 function isProvided({ component, group }: RoleGroup, volume: string): boolean {
-  const spec = group.definition?.spec;
   const given = [...(component.spec.volumes ?? []), ...(group.template?.volumes ?? [])];
-  return (
-    given.some(({ name, emptyDir }) => name === volume && !emptyDir) ||
-    (spec?.runtime.volumes ?? []).some(({ name }) => name === volume) ||
-    [...(spec?.configs ?? []), ...(spec?.scripts ?? [])].some(({ volumeName }) => volumeName === volume)
-  );
+  return given.some(({ name, emptyDir }) => name === volume && !emptyDir) || suppliesVolume(group.definition, volume);
 }
 
 function compare(entry: RoleGroup): Mounts {

@@ -1,3 +1,4 @@
+import { suppliesVolume } from '../../analysis/storage/supplied-volumes.js';
 import { writtenParts } from '../../analysis/written-parts.js';
 import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
 import type { ComponentPlan } from '../../plan/plan.js';
@@ -27,32 +28,19 @@ function twice(what: string, name: string, path: FieldPath, component: string): 
 const restsOn = 'stallsOnDuplicateVolumeOrVariable';
 
 function* claimsNamedLikeVolumes({ name: component, spec, definition, groups }: ComponentPlan): Iterable<Finding> {
-  const sources = [
-    {
-      volumes: spec.volumes?.map(({ name }) => name),
-      where: "an entry of the component's volumes",
-      fix: 'remove one of the two.',
-    },
-    {
-      volumes: [
-        ...(definition?.spec.runtime.volumes ?? []).map(({ name }) => name),
-        ...(definition?.spec.configs ?? []).map(({ volumeName }) => volumeName),
-        ...(definition?.spec.scripts ?? []).map(({ volumeName }) => volumeName),
-      ],
-      where: `a volume that the definition ${definition?.metadata.name} supplies`,
-      fix: 'remove this claim template.',
-    },
-  ];
   for (const { name, path } of groups[0]?.claims ?? []) {
-    const source = sources.find(({ volumes }) => volumes?.includes(name));
-    if (!source || !spec.volumeClaimTemplates?.some((each) => each.name === name)) continue;
-    const message = `The claim template ${quoted(name)} has the name of ${source.where}, and the operator stops at that.`;
+    const isOwn = spec.volumes?.some((each) => each.name === name);
+    if (!isOwn && !suppliesVolume(definition, name)) continue;
+    if (!spec.volumeClaimTemplates?.some((each) => each.name === name)) continue;
+    const other = isOwn
+      ? "an entry of the component's volumes"
+      : `a volume that the definition ${definition?.metadata.name} supplies`;
     yield {
       component,
       subject: `volume ${name}`,
       path: at(path, 'name'),
-      message,
-      fix: source.fix,
+      message: `The claim template ${quoted(name)} has the name of ${other}, and the operator stops at that.`,
+      fix: isOwn ? 'remove one of the two.' : 'remove this claim template.',
       restsOn,
     };
   }
@@ -60,16 +48,11 @@ function* claimsNamedLikeVolumes({ name: component, spec, definition, groups }: 
 
 function* repeatedVolumes({ name: component, spec, path, definition }: ComponentPlan): Iterable<Finding> {
   if (!spec.volumes) return;
-  const { runtime, configs = [], scripts = [], tls } = definition?.spec ?? {};
-  const supplied = new Set([
-    spec.tls ? tls?.volumeName : undefined,
-    ...(runtime?.volumes ?? []).map(({ name }) => name),
-    ...[...configs, ...scripts].map(({ volumeName }) => volumeName),
-  ]);
+  const forTls = spec.tls ? definition?.spec.tls?.volumeName : undefined;
   for (const [{ name }, i] of repeats(spec.volumes))
     yield { ...twice('volume', name, at(path, 'volumes', i, 'name'), component), restsOn };
   for (const [i, { name }] of spec.volumes.entries()) {
-    if (!supplied.has(name)) continue;
+    if (name !== forTls && !suppliesVolume(definition, name)) continue;
     const message = `The definition ${definition?.metadata.name} already supplies a volume named ${quoted(name)}, and the operator stops at that.`;
     const fix = 'remove this volume, or rename it.';
     yield { component, subject: `supplied ${name}`, path: at(path, 'volumes', i, 'name'), message, fix, restsOn };

@@ -14,6 +14,7 @@ import { stemOf } from '../../kubeblocks/api/patterns.js';
 import { answer, likely } from '../../kubeblocks/releases/release.js';
 import { at, type FieldPath } from '../../kubernetes/objects/field-path.js';
 import type { Plan } from '../../plan/plan.js';
+import { derivedFrom } from '../../util/memo.js';
 import { lineOf, type Version } from '../../util/version.js';
 import type { Finding, Rule, RuleContext } from '../rule.js';
 
@@ -44,10 +45,15 @@ function definitionsUsed({ clusterDefinition, cluster, components }: Plan): Used
     : used;
 }
 
+const chartOf = derivedFrom(
+  ({ name, labels }: Used['metadata']): { name: string; version?: Version } =>
+    parseChart(labels?.[CHART_LABEL]) ?? { name: stemOf(name) },
+);
+
 function unmarked({ plan, state }: RuleContext, { kind, path, metadata, status }: Used): Finding | undefined {
   const mark = metadata.annotations?.[OWNER_ANNOTATION];
   const chart = metadata.labels?.[CHART_LABEL];
-  const chartVersion = parseChart(chart)?.version;
+  const chartVersion = chartOf(metadata).version;
   const isOld = mark ? mark !== APPS_V1 : chartVersion !== undefined && !likely(chartVersion, 'storesV1');
   // A newer chart can forget the mark. One that is Available all the same has been reconciled.
   const lacksMark = !mark && chart !== undefined && status?.phase !== 'Available';
@@ -70,7 +76,7 @@ function allows(range: string, { text, numbers, prerelease }: Version): boolean 
 }
 
 function outOfRange({ plan, state }: RuleContext, { path, metadata }: Used): Finding | undefined {
-  const name = parseChart(metadata.labels?.[CHART_LABEL])?.name ?? stemOf(metadata.name);
+  const { name } = chartOf(metadata);
   const range = state.get('Addon', name)?.metadata.annotations?.[ADDON_RANGE_ANNOTATION];
   const { installed } = plan.release;
   if (!range || !installed || allows(range, installed)) return undefined;

@@ -17,9 +17,11 @@ export class Turns {
   #isScheduled = false;
   #alarm?: NodeJS.Timeout;
 
-  /** Runs `job` in a later turn of the event loop. It must not throw. */
+  /** Runs `job` at once if nothing waits and none has run in this turn of the event loop. It must not throw. */
   take(namespace: string, job: () => void): void {
+    const isIdle = !this.#isScheduled && this.#queues.size === 0;
     memo(this.#queues, namespace, () => ({ jobs: [], restsUntil: 0 })).jobs.push(job);
+    if (isIdle) this.#runNext();
     this.#schedule();
   }
 
