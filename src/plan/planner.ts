@@ -24,7 +24,7 @@ export interface PlanOptions {
 
 /** For planning a value or a group of pods, and for every rule that then reads it once. */
 const STEPS_PER_VALUE = 3;
-const STEPS_PER_GROUP = 200;
+const STEPS_PER_GROUP = 500;
 
 // The API server cuts a generateName to 58 characters and adds five.
 const generatedName = (prefix: string) => `${prefix.slice(0, 58)}xxxxx`;

@@ -31,6 +31,12 @@ export interface AppOptions {
 /** Above the 90 s for which the API server keeps a connection. It does not retry a review on one that we close. */
 const IDLE_TIMEOUT_MS = 120_000;
 
+/**
+ * After a reply that fills a TLS socket's buffer of 16 KiB, Node may drop the next request with HPE_PAUSED. That review
+ * would fail, so such a reply ends its connection.
+ */
+const LARGE_REPLY_BYTES = 15 * 1024;
+
 const CAUSES: Record<string, string> = {
   FST_ERR_CTP_BODY_TOO_LARGE: `the body is larger than ${MAX_BODY_BYTES / 1024 / 1024} MiB`,
   FST_ERR_CTP_INVALID_MEDIA_TYPE: 'the Content-Type must be application/json',
@@ -80,7 +86,8 @@ export function buildApp({ status, logger, metrics }: AppOptions, tls?: { cert: 
     done();
   });
   app.addHook('onSend', (_request, reply, payload, done) => {
-    if (status.draining) reply.header('connection', 'close');
+    const isLarge = typeof payload === 'string' && Buffer.byteLength(payload) > LARGE_REPLY_BYTES;
+    if (status.draining || isLarge) reply.header('connection', 'close');
     done(null, payload);
   });
   addErrorReplies(app, logger);

@@ -16,7 +16,7 @@ export function withRequest(manifest) {
     annotations: { 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify(manifest.object) },
   };
   const body = JSON.stringify(reviewOf({ ...manifest.object, metadata: { ...metadata, ...added } }));
-  const head = ['POST /validate?timeout=10s HTTP/1.1', 'Host: 127.0.0.1', 'Content-Type: application/json'];
+  const head = ['POST /validate?timeout=5s HTTP/1.1', 'Host: 127.0.0.1', 'Content-Type: application/json'];
   return {
     ...manifest,
     bytes: Buffer.from([...head, `Content-Length: ${Buffer.byteLength(body)}`, '', body].join('\r\n')),

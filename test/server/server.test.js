@@ -9,9 +9,10 @@ import { pathToFileURL } from 'node:url';
 import t from 'tap';
 import { makeCertificates } from '#src/server/certificates/make-certificates.js';
 import { listen } from '#src/server/listener.js';
-import { clusterOf, sized } from '../support/objects.js';
+import { cluster, clusterOf, component, sized } from '../support/objects.js';
 import { eventually } from '../support/processes.js';
 import { ROOT } from '../support/programs.js';
+import { times } from '../support/random.js';
 import { callHttps, reviewOf, startWebhook } from '../support/webhook.js';
 
 const STATE = ['--state', join(ROOT, 'examples/state')];
@@ -39,6 +40,14 @@ t.test('a server on files, which never loads the Kubernetes client', async (t) =
     t.equal(status, 200);
     t.equal(headers.connection, 'keep-alive');
     t.ok(Number(/timeout=(\d+)/.exec(headers['keep-alive'])[1]) > 90);
+  });
+
+  await t.test('answers a large review straight after a large denial', async (t) => {
+    const review = reviewOf(
+      cluster({ componentSpecs: times(200, (i) => component({ name: `c${i}`, resources: sized('512m') })) }),
+    );
+    for (let i = 0; i < 5; i++)
+      t.match(await webhook.call('/validate', review), { status: 200, headers: { connection: 'close' } });
   });
 
   await t.test('answers probes on both ports, and lives through plain HTTP on the wrong one', async (t) => {

@@ -36,7 +36,7 @@ export function roomsFor(rows: readonly Row[], board: Board, budget: Budget): Fl
     const checks = sharedChecks(family);
     const pods = podsIn(family);
     const nodeInfos = family[0]?.nodeInfos ?? [];
-    budget.spend(nodeInfos.length * (1 + (checks.length >> 2)) + family.length * checks.length);
+    budget.spend(nodeInfos.length * (1 + (checks.length >> 1)) + family.length * checks.length);
     for (const node of nodeInfos) rooms[node.index] = (rooms[node.index] ?? 0) + roomOn(node, checks, pods);
   }
   return rooms;

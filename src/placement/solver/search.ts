@@ -16,7 +16,7 @@ function likeHosts({ rows }: Board, budget: Budget): NodeInfo[][] | undefined {
     if (budget.isSpent) return undefined;
     for (const node of nodeInfos) memo(listsOf, node, () => []).push(number);
   }
-  budget.spend(listsOf.size * checks.length);
+  budget.spend(2 * listsOf.size * checks.length);
   if (budget.isSpent) return undefined;
   const classes = new Map<string, NodeInfo[]>();
   for (const [node, numbers] of listsOf) {
