@@ -96,6 +96,9 @@ const FILES = {
   'JSON with a last comma': (_, name) => json(name, '[1,]'),
 };
 
+/** An older kubectl refuses these. From 1.33, it tries as YAML what fails as JSON. */
+const FIRST_MINOR_TO_READ = { 'JSON with a last comma': 33 };
+
 const sample = (name, value) => `apiVersion: example.com/v1\nkind: Sample\nmetadata:\n  name: ${name}\nv:${value}\n`;
 const rowOf = ([written, value]) => ({ title: JSON.stringify(written), value, make: (name) => sample(name, written) });
 const ROWS = [
@@ -119,10 +122,13 @@ t.test('kbguard', async (t) => {
 
 t.test('a real kubectl', await needing(['kubectl']), async (t) => {
   const args = ['label', '--local', '-f', folder, '-o', 'jsonpath={@}{"\\n"}', 'a=b'];
-  const { stdout } = await run(await findProgram('kubectl'), args);
+  const kubectl = await findProgram('kubectl');
+  const { clientVersion } = JSON.parse((await run(kubectl, ['version', '--client', '-o', 'json'])).stdout);
+  const { stdout } = await run(kubectl, args);
   const objects = stdout.trim().split('\n').map(JSON.parse);
   const read = new Map(objects.map(({ metadata, v }) => [metadata.name, v]));
   for (const { title, name, value, lenient } of ROWS) {
-    t.strictSame(read.has(name) ? read.get(name) : REFUSED, lenient ? REFUSED : value, title);
+    const isTooOld = parseInt(clientVersion.minor) < (FIRST_MINOR_TO_READ[title] ?? 0);
+    t.strictSame(read.has(name) ? read.get(name) : REFUSED, lenient || isTooOld ? REFUSED : value, title);
   }
 });
