@@ -93,7 +93,7 @@ export class Connection {
 
   async read(response: IncomingMessage): Promise<Reply> {
     this.serverTime = Date.parse(response.headers.date ?? '') || undefined;
-    const content = await text(response).catch((error: unknown) => this.#fail(error));
+    const content = await text(response.setEncoding('utf8')).catch((error: unknown) => this.#fail(error));
     return { status: response.statusCode ?? 0, body: parseJson(content) ?? content };
   }
 
@@ -117,7 +117,7 @@ export class Connection {
     );
   }
 
-  /** The client library supplies the agent and credentials. Its own requests cannot stream, and cost tens of MiB to load. */
+  /** The client library supplies the proxy and credentials. Its own requests cannot stream, and cost tens of MiB to load. */
   #call({ method, path, body, contentType, signal }: Call, transport: Transport): Promise<IncomingMessage> {
     const content = body && { 'content-type': contentType, 'content-length': Buffer.byteLength(body) };
     const headers = { ...this.#headers, ...transport.headers, ...content };

@@ -38,7 +38,8 @@ async function transportOf({ cluster, impersonation }: Context, user: User): Pro
   config.loadFromClusterAndUser(cluster, { ...user, token: user.token?.trim() });
   const transport: Transport = { headers: { ...impersonation } };
   await config.applyToHTTPSOptions(transport);
-  return transport;
+  // The library's agent shakes hands for every request, so it serves only a proxy. Node's own keeps connections open.
+  return cluster.proxyUrl ? transport : { ...transport, agent: undefined };
 }
 
 /** Keeps a context's transport current as tokens and certificates rotate. */

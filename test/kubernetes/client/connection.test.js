@@ -59,6 +59,14 @@ t.test('a request carries the token and a JSON body', async (t) => {
   });
 });
 
+t.test('one request after another shares a connection', async (t) => {
+  const ports = createServer({ cert, key }, (request, response) => response.end(String(request.socket.remotePort)));
+  const cluster = { server: `https://${await listen(ports)}` };
+  const connection = await connect({ kubeconfig: kubeconfigOf({ cluster }) });
+  const first = await connection.get('/');
+  t.same(await connection.get('/'), first);
+});
+
 t.test('KUBECONFIG is merged as kubectl merges it', async (t) => {
   const paths = [join(folder, 'absent'), kubeconfigOf({ user: { token: 'first' } }), kubeconfigOf()];
   process.env.KUBECONFIG = paths.join(delimiter);
