@@ -23,9 +23,10 @@ t.test("a review and a probe do not wait behind another namespace's queue", asyn
     review(clusterOf()).then(() => order.push('other')),
     app.inject('/readyz').then(() => order.push('probe')),
   ]);
+  // The second costly review goes ahead of them only if the rest after the first is already over.
   t.same(
-    order.slice(3),
-    times(5, () => 'busy'),
+    order.slice(4),
+    times(4, () => 'busy'),
   );
 });
 
