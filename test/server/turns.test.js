@@ -15,18 +15,22 @@ t.test('namespaces take turns, each in its own order', async (t) => {
 });
 
 t.test("a review and a probe do not wait behind another namespace's queue", async (t) => {
-  const { app, review } = injectedApp();
+  const { app, review, logs } = injectedApp();
   const order = [];
   const costly = shapeOf({ templates: 64, apart: 8 }, {}, { namespace: 'busy' });
+  // Until both are answered, only reviews move the clock, so a slow machine cannot use up the busy namespace's rest.
+  const start = performance.now();
+  const clock = t.capture(performance, 'now', () => start + 20 * logs.length);
+  const busy = times(6, () => review(costly).then(() => order.push('busy')));
   await Promise.all([
-    ...times(6, () => review(costly).then(() => order.push('busy'))),
     review(clusterOf()).then(() => order.push('other')),
     app.inject('/readyz').then(() => order.push('probe')),
   ]);
-  // The second costly review goes ahead of them only if the rest after the first is already over.
+  clock.restore();
+  await Promise.all(busy);
   t.same(
-    order.slice(4),
-    times(4, () => 'busy'),
+    order.slice(3),
+    times(5, () => 'busy'),
   );
 });
 
