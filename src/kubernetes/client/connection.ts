@@ -93,6 +93,7 @@ export class Connection {
 
   async read(response: IncomingMessage): Promise<Reply> {
     this.serverTime = Date.parse(response.headers.date ?? '') || undefined;
+    // The stream's own decoder is several times as fast as that of `text`, which shows in a large list.
     const content = await text(response.setEncoding('utf8')).catch((error: unknown) => this.#fail(error));
     return { status: response.statusCode ?? 0, body: parseJson(content) ?? content };
   }
